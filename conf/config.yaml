@@ -1,0 +1,42 @@
+# Null slots let env=maze work; the + of +env=maze is dropped before Hydra reads it.
+defaults:
+  - _self_
+  - env: null
+  - planner: null
+  - learner: null
+  - planner@opponent: null
+  - learner@opponent: null
+  - evaluator: null
+  - experiment: null
+  - override hydra/job_logging: disabled
+
+seed: 0
+workers: null  # threads for evaluation; null is one per core. Results do not depend on it.
+agent: null  # the folder of an earlier run, in place of a planner or a learner
+wandb:
+  mode: offline  # offline, online or disabled
+  project: playout
+  entity: null
+  group: null  # a sweep's jobs are grouped under the sweep's name
+  tags: []
+
+hydra:
+  run:
+    dir: outputs/${now:%Y-%m-%d_%H-%M-%S_%f}
+  sweep:
+    dir: outputs/${now:%Y-%m-%d_%H-%M-%S_%f}_sweep
+  output_subdir: null  # a run writes its own config.yaml, checked and resolved
+  job:
+    name: playout
+    chdir: false
+  help:
+    template: |-
+      usage: python -m framework +env=NAME +planner=NAME [KEY=VALUE ...] [-m]
+
+      Choose from these groups:
+
+      $APP_CONFIG_GROUPS
+      Set any of these keys. Name a group's option before --help to see its keys too.
+
+      $CONFIG
+      --hydra-help lists Hydra's own flags.

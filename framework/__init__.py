@@ -1,0 +1,55 @@
+"""Playout's kernel: the contracts between plugins, and the pipeline that runs them."""
+
+from pathlib import Path
+
+from .agents import Agent, Decision, Learner, Planner, Seat
+from .component import Component, Options
+from .context import Run
+from .environment import CHANCE, EVERYONE, NOBODY, Action, Environment, Position, State
+from .errors import UsageError
+from .evaluation import Evaluator, Metrics, Result
+from .exhibits import Frame, Plot, Replay, Table
+from .hooks import Factory, hookimpl
+from .job import make, make_seat
+from .needs import Need
+from .pipeline import run
+from .seeds import derive_seed
+from .statistics import Estimate
+
+# In a checkout, conf/ and plugins/ lie beside this package; an install puts them inside it.
+if not (Path(__file__).parent / "plugins").is_dir():
+    __path__.append(str(Path(__file__).resolve().parent.parent))
+
+__all__ = [
+    "CHANCE",
+    "EVERYONE",
+    "NOBODY",
+    "Action",
+    "Agent",
+    "Component",
+    "Decision",
+    "Environment",
+    "Estimate",
+    "Evaluator",
+    "Factory",
+    "Frame",
+    "Learner",
+    "Metrics",
+    "Need",
+    "Options",
+    "Planner",
+    "Plot",
+    "Position",
+    "Replay",
+    "Result",
+    "Run",
+    "Seat",
+    "State",
+    "Table",
+    "UsageError",
+    "derive_seed",
+    "hookimpl",
+    "make",
+    "make_seat",
+    "run",
+]

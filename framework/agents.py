@@ -1,0 +1,84 @@
+"""The planner and learner contracts, and the one interface through which both act."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .component import Component
+from .environment import Action, Environment, State
+from .errors import UsageError
+from .needs import EnvironmentUser
+from .seeds import derive_seed
+
+if TYPE_CHECKING:
+    from .compiled import Batch
+    from .context import Run
+
+
+@dataclass(frozen=True)
+class Decision:
+    action: Action
+    policy: Mapping[int, float] = field(default_factory=dict)  # each listed action's share
+    value: float | None = None  # for the player who decides
+    iterations: int = 0
+
+
+class Agent(EnvironmentUser, ABC):
+    """Anything that picks actions: a planner, or what a learner trained. Threads may share one."""
+
+    deterministic = False  # whether the same state always gets the same action, whatever the seed
+    interactive = False  # whether it talks to the terminal, and so plays one game at a time
+
+    def plan(self, env: Environment, state: State, seed: int = 0, player: int | None = None) -> Decision:
+        """Decide for the player to move; name the `player` when everyone moves at once."""
+        self.check(env)
+        if env.is_over(state):
+            raise UsageError("The episode is over, so there is no move to plan.")
+        return self.decide(env, state, env.acting_player(state, player), seed)
+
+    @abstractmethod
+    def decide(self, env: Environment, state: State, player: int, seed: int) -> Decision:
+        """The work of `plan`, after its checks. All randomness comes from `seed`."""
+
+    def act(self, batch: "Batch", player: int) -> NDArray[np.int64]:
+        """An action for each episode that waits for `player`. Override it to decide them all at once."""
+        actions = np.zeros(len(batch), np.int64)
+        for slot in np.flatnonzero(batch.waiting_for(player)).tolist():
+            state = batch.state(slot)
+            actions[slot] = self.decide(
+                batch.env, state, player, derive_seed(state.seed, "agent", player)
+            ).action
+        return actions
+
+
+class Planner(Component, Agent):
+    """An agent that decides by thinking now."""
+
+    kind = "planner"
+
+
+class Learner(Component, EnvironmentUser, ABC):
+    """Trains an agent, and stores and loads what it trained."""
+
+    kind = "learner"
+
+    @abstractmethod
+    def learn(self, env: Environment, run: "Run") -> Agent: ...
+
+    @classmethod
+    @abstractmethod
+    def save(cls, agent: Agent, folder: Path) -> None:
+        """Write the agent into an empty folder, with a format number and without pickles."""
+
+    @classmethod
+    @abstractmethod
+    def load(cls, folder: Path) -> Agent: ...
+
+
+Seat = Agent | Learner
+"""Whoever takes a place in a run: a planner, a saved agent, or a learner that has yet to train."""

@@ -1,0 +1,195 @@
+"""Many episodes of one environment, stepped together."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..agents import Agent
+from ..environment import EVERYONE, NOBODY, Environment, State
+from ..errors import UsageError
+from ..seeds import derive_seed
+from . import call
+from .jit import Array, Record, compiled, inline, layout
+from .streams import STREAM, mix
+
+EPISODE = layout(seed=np.int64, mover=np.int64, moves=np.int64, terminated=np.bool_, truncated=np.bool_)
+
+
+class Batch:
+    """Slots that each hold an episode with its own random streams.
+
+    Nothing resets by itself: a finished episode keeps its last state, so a transition always has its
+    true next observation and mask. In `training`, an episode is also truncated when its rules say it stalled.
+    """
+
+    def __init__(self, env: Environment, seeds: Sequence[int], training: bool = False) -> None:
+        size = len(seeds)
+        self.env, self.training = env, training
+        self.states = env.rules.new_states(size)
+        self.rewards = np.zeros((size, env.players))  # of the last step
+        self.returns = np.zeros((size, env.players))
+        self.agent_streams = np.zeros(size, STREAM)  # for agents that act on the whole batch
+        self._streams = np.zeros(size, STREAM)
+        self._episodes = np.zeros(size, EPISODE)
+        self.movers, self.moves = self._episodes["mover"], self._episodes["moves"]
+        self.terminated, self.truncated = self._episodes["terminated"], self._episodes["truncated"]
+        self._listed, self._odds = np.zeros(env.actions, np.int32), np.zeros(env.actions)
+        self.reset(np.arange(size), seeds)
+
+    def __len__(self) -> int:
+        return len(self.states)
+
+    @property
+    def running(self) -> NDArray[np.bool_]:
+        return ~(self.terminated | self.truncated)
+
+    def waiting_for(self, player: int) -> NDArray[np.bool_]:
+        return self.running & ((self.movers == player) | (self.movers == EVERYONE))
+
+    def reset(self, slots: NDArray[np.intp], seeds: Sequence[int]) -> None:
+        """Start an episode in each slot. One may be over at once."""
+        self._episodes["seed"][slots] = seeds
+        with self.env.rules as rules:
+            _reset(
+                rules,
+                slots,
+                self.states,
+                self._episodes,
+                self._streams,
+                self.agent_streams,
+                self.returns,
+                self._listed,
+                self._odds,
+            )
+
+    def step(self, actions: NDArray[np.int64]) -> None:
+        """Play `actions[slot, player]` for whoever moves in each running episode."""
+        actions = np.ascontiguousarray(actions, np.int64).reshape(len(self), self.env.players)
+        with self.env.rules as rules:
+            slot = _step(
+                rules,
+                actions,
+                self.training,
+                self.states,
+                self._episodes,
+                self._streams,
+                self.rewards,
+                self._listed,
+                self._odds,
+            )
+        if slot >= 0:
+            raise UsageError(
+                f"An agent chose an illegal action in {self.env.name}: {actions[slot].tolist()}."
+            )
+        self.returns += self.rewards
+
+    def play(self, seats: Sequence[Agent]) -> Iterator[None]:
+        """Let an agent per player finish every episode, pausing after each step."""
+        actions = np.zeros((len(self), self.env.players), np.int64)
+        while self.running.any():
+            for player, agent in enumerate(seats):
+                actions[:, player] = agent.act(self, player)
+            self.step(actions)
+            yield
+
+    def legal(self, player: int) -> NDArray[np.bool_]:
+        """Masks of shape [slots, actions]; empty where the episode is terminal or another player moves."""
+        masks = np.zeros((len(self), self.env.actions), np.bool_)
+        with self.env.rules as rules:
+            _mask(rules, self.states, self._episodes, player, self._listed, masks)
+        return masks
+
+    def observe(self, player: int) -> NDArray[np.float32]:
+        """Flat observations, one row per slot."""
+        if not self.env.observation_shape:
+            raise UsageError(f"{self.env.name} has no numeric observations.")
+        out = np.empty((len(self), math.prod(self.env.observation_shape)), np.float32)
+        with self.env.rules as rules:
+            _observe(rules, self.states, player, out)
+        return out
+
+    def state(self, slot: int) -> State:
+        moves = int(self.moves[slot])
+        seed = derive_seed(self._episodes["seed"][slot], "move", moves)
+        return State(self.env.rules.fetch(self.states[slot]), tuple(self.returns[slot].tolist()), moves, seed)
+
+
+@compiled
+def _reset(
+    rules: Record,
+    slots: Array,
+    states: Array,
+    episodes: Array,
+    streams: Array,
+    agent_streams: Array,
+    returns: Array,
+    listed: Array,
+    odds: Array,
+) -> None:
+    for slot in slots:
+        episode, rng = episodes[slot], streams[slot]
+        rng.state = episode.seed
+        agent_streams[slot].state = mix(~episode.seed)
+        returns[slot] = 0.0
+        call.reset(rules, states[slot], rng)
+        episode.mover = call.settle(rules, states[slot], returns[slot], rng, listed, odds)
+        episode.moves = 0
+        episode.terminated, episode.truncated = episode.mover == NOBODY, False
+
+
+@compiled
+def _step(
+    rules: Record,
+    actions: Array,
+    training: bool,
+    states: Array,
+    episodes: Array,
+    streams: Array,
+    rewards: Array,
+    listed: Array,
+    odds: Array,
+) -> int:
+    """Returns the first slot whose action is illegal, or -1."""
+    for slot in range(len(states)):
+        episode, state, rng = episodes[slot], states[slot], streams[slot]
+        rewards[slot] = 0.0
+        if episode.terminated or episode.truncated:
+            continue
+        joint, digit = 0, 1
+        for player in range(rules.players):
+            if episode.mover in (player, EVERYONE):
+                if not _is_legal(rules, state, player, actions[slot, player], listed):
+                    return slot
+                joint += digit * actions[slot, player]
+                digit *= rules.actions
+        call.apply(rules, state, joint, rewards[slot], rng)
+        episode.mover = call.settle(rules, state, rewards[slot], rng, listed, odds)
+        episode.moves += 1
+        episode.terminated = episode.mover == NOBODY
+        is_cut = episode.moves >= rules.move_limit or (training and call.stalled(rules, state))
+        episode.truncated = is_cut and not episode.terminated
+    return -1
+
+
+@inline
+def _is_legal(rules: Record, state: Array, player: int, action: int, listed: Array) -> bool:
+    found = False
+    for index in range(call.legal(rules, state, player, listed)):
+        found |= listed[index] == action
+    return found
+
+
+@compiled
+def _mask(rules: Record, states: Array, episodes: Array, player: int, listed: Array, masks: Array) -> None:
+    for slot in range(len(states)):
+        if episodes[slot].mover in (player, EVERYONE):
+            for index in range(call.legal(rules, states[slot], player, listed)):
+                masks[slot, listed[index]] = True
+
+
+@compiled
+def _observe(rules: Record, states: Array, player: int, out: Array) -> None:
+    for slot in range(len(states)):
+        call.observe(rules, states[slot], player, out[slot])

@@ -1,0 +1,73 @@
+"""What the four kinds share: a name, and options checked against a typed schema."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal, Self, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+from pydantic_core import ErrorDetails
+
+from .errors import UsageError, suggest
+
+
+class Options(BaseModel):
+    """A schema. Give each field a type and a range, and its default either here or in YAML."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True, defer_build=True
+    )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _refuse_true_as_one(cls, value: object, info: ValidationInfo) -> object:
+        annotation = cls.model_fields[info.field_name or ""].annotation
+        if isinstance(value, bool) and {int, float} & {annotation, *get_args(annotation)}:
+            raise ValueError("Input should be a number")
+        return value
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any], prefix: str = "") -> Self:
+        """The options, or a UsageError with a line per mistake. `prefix` leads each key, as in "env."."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise UsageError("\n".join(cls._explain(fault, prefix) for fault in error.errors())) from None
+
+    @classmethod
+    def _explain(cls, fault: ErrorDetails, prefix: str) -> str:
+        reason = fault["msg"].removeprefix("Value error, ").removesuffix(".")
+        if not fault["loc"]:
+            return f"{reason}."
+        name = str(fault["loc"][0])
+        key = prefix + name
+        if fault["type"] == "missing":
+            return f"{key} has no value. Set {key}=..."
+        if name not in cls.model_fields:
+            return f"Unknown key {key}. {suggest(name, cls.model_fields)}"
+        annotation = cls.model_fields[name].annotation
+        if get_origin(annotation) is Literal:
+            reason = "Unknown value. " + suggest(fault["input"], map(str, get_args(annotation)))
+            return f"{key}={fault['input']}: {reason}"
+        return f"{key}={fault['input']}: {reason}."
+
+
+class Component:
+    """An environment, planner, learner or evaluator. Its `options` annotation is its schema."""
+
+    options: Options
+    name: str
+    kind: ClassVar[str]
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.name = type(self).__name__  # the registry replaces it with the name that was chosen
+
+    def config(self) -> dict[str, Any]:
+        """The name and options as plain data, from which an equal component can be built."""
+        return {"name": self.name, **self.options.model_dump(mode="json")}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Built afresh, since addresses of compiled code mean nothing in another process.
+        return type(self), (self.options,), {"name": self.name}
+
+    def __repr__(self) -> str:
+        return f"{self.name}({self.options.__repr_str__(', ')})"  # type: ignore[misc]

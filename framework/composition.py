@@ -1,0 +1,155 @@
+"""Turns overrides into a config with Hydra, leaving the caller's own Hydra state alone."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, cast
+
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.config_search_path_impl import ConfigSearchPathImpl
+from hydra._internal.sources_registry import SourcesRegistry
+from hydra.core.config_search_path import ConfigSearchPath
+from hydra.core.object_type import ObjectType
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.core.plugins import Plugins
+from hydra.core.utils import setup_globals
+from hydra.errors import HydraException, MissingConfigException
+from hydra.plugins.config_source import ConfigResult, ConfigSource
+from hydra.plugins.search_path_plugin import SearchPathPlugin
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+from yaml import YAMLError
+
+from .errors import UsageError, notify, suggest
+from .registry import KINDS, registry
+
+CONFIG_PATH = "pkg://framework.conf"
+GROUPS = (*KINDS, "experiment")
+SLOTS = (*GROUPS, "planner@opponent", "learner@opponent")  # those of conf/config.yaml
+
+
+class ComponentSource(ConfigSource):
+    """Makes every component an option of its group, so that one whose schema has defaults needs no YAML."""
+
+    def __init__(self, provider: str, path: str) -> None:
+        super().__init__(provider, path)
+
+    @staticmethod
+    def scheme() -> str:
+        return "components"
+
+    def available(self) -> bool:
+        return True
+
+    def is_group(self, config_path: str) -> bool:
+        return config_path.rstrip("/") in ("", *KINDS)
+
+    def is_config(self, config_path: str) -> bool:
+        return Path(config_path).stem in registry().offers.get(str(Path(config_path).parent), {})
+
+    def load_config(self, config_path: str) -> ConfigResult:
+        config = OmegaConf.create({"name": Path(config_path).stem})
+        return ConfigResult(self.provider, self.full_path(), config, header={"package": None})
+
+    def list(self, config_path: str, results_filter: ObjectType | None) -> list[str]:
+        names, kind = (
+            (registry().offers.get(config_path, {}), ObjectType.CONFIG)
+            if config_path
+            else (KINDS, ObjectType.GROUP)
+        )
+        return sorted(names) if results_filter in (None, kind) else []
+
+
+class SearchPath(SearchPathPlugin):
+    """After the built-in configs come the plugins', then the working folder's conf/."""
+
+    def manipulate_search_path(self, search_path: ConfigSearchPath) -> None:
+        for path in registry().manager.hook.playout_config_path():
+            search_path.append("plugin", path)
+        if Path("conf").is_dir():
+            search_path.append("user", f"file://{Path('conf').resolve()}")
+        SourcesRegistry.instance().register(ComponentSource)
+        search_path.append("playout", f"{ComponentSource.scheme()}://")
+
+
+class Composer:
+    def __init__(self, config_dir: str | None = None) -> None:
+        setup_globals()
+        Plugins.instance()  # finds the launchers, the sweepers and the readers of each scheme
+        search_path = ConfigSearchPathImpl()
+        search_path.append("hydra", "pkg://hydra.conf")
+        search_path.append("main", CONFIG_PATH)
+        SearchPath().manipulate_search_path(search_path)
+        if config_dir is not None:
+            search_path.append("command-line", f"file://{Path(config_dir).resolve()}")
+        search_path.append("schema", "structured://")
+        self.loader = ConfigLoaderImpl(search_path)
+
+    def options(self, group: str) -> list[str]:
+        return self.loader.get_group_options(group)
+
+    def normalise(self, override: str) -> str:
+        """The override as Hydra needs it. A + is optional: schemas find the typos that it would guard."""
+        match = re.fullmatch(r"\+{0,2}([^=~]+)=(.*)", override.strip(), re.DOTALL)
+        if match is None and not override.startswith("~"):
+            raise UsageError(f"{override!r} is not of the form key=value, as in env=maze or seed=1.")
+        if match is None or re.match(r"hydra[./]", match[1]):
+            return override
+        key, value = match[1].strip(), match[2].strip()
+        if key == "opponent":
+            names = set(value.split(","))
+            key = next(
+                (f"{kind}@{key}" for kind in ("planner", "learner") if names <= {*self.options(kind)}), key
+            )
+        group = key.partition("@")[0]
+        if group in GROUPS:
+            if value and "(" not in value:  # Hydra expands functions such as glob(*) itself
+                self._check_choices(group, value.split(","))
+            return f"{key}={value}" if key in SLOTS else f"+{key}={value}"
+        if group != key:
+            raise UsageError(f"Unknown group {group!r}. {suggest(group, GROUPS)}")
+        try:
+            OverridesParser.create().parse_override(f"key={value}")
+        except HydraException:  # a path or a sentence with characters that Hydra's grammar lacks
+            value = QuotedString(value, Quote.single).with_quotes()
+        return f"++{key}={value}"
+
+    def compose(self, overrides: Sequence[str], mode: RunMode = RunMode.RUN) -> DictConfig:
+        """The config of overrides that have been normalised."""
+        with config_mistakes():
+            return self.loader.load_configuration("config", list(overrides), mode)
+
+    def _check_choices(self, group: str, names: list[str]) -> None:
+        choices = self.options(group)
+        for name in names:
+            if name not in choices:
+                raise registry().unknown(group, name, choices)
+            own, built_in = (
+                Path("conf", group, f"{name}.yaml"),
+                files("framework.conf") / group / f"{name}.yaml",
+            )
+            if own.is_file() and built_in.is_file() and not own.samefile(str(built_in)):
+                notify(f"{own} is not read, since {group}={name} is built in. Rename the file to use it.")
+
+
+def plain(config: DictConfig) -> dict[str, Any]:
+    """A job's config as plain, resolved containers, without Hydra's own part."""
+    with config_mistakes():
+        own = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
+        return cast(dict[str, Any], OmegaConf.to_container(own, resolve=True, throw_on_missing=True))
+
+
+@contextmanager
+def config_mistakes() -> Iterator[None]:
+    """Turns the errors of Hydra, OmegaConf and YAML into UsageErrors."""
+    try:
+        yield
+    except MissingConfigException as error:
+        advice = suggest(Path(error.missing_cfg_file or "").name, error.options) if error.options else ""
+        raise UsageError(f"{str(error).splitlines()[0]}. {advice}".strip()) from None
+    except (HydraException, OmegaConfBaseException, YAMLError) as error:
+        raise UsageError(f"{error}\n{error.__cause__ or ''}".strip()) from None

@@ -1,0 +1,195 @@
+"""The environment contract."""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .component import Component
+from .errors import UsageError
+from .exhibits import Frame
+from .seeds import derive_seed
+
+if TYPE_CHECKING:
+    from .compiled import Rules
+
+# Who moves, when it is not one player.
+CHANCE, EVERYONE, NOBODY = -1, -2, -3
+
+Action = Any  # an id where actions can be listed, else anything, such as text
+Position = Any  # whatever the rules keep; it is never changed in place
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    """A moment of an episode. Chance has already moved, so a player is to move or it is over."""
+
+    position: Position
+    returns: tuple[float, ...]  # each player's rewards so far, undiscounted
+    moves: int
+    seed: int  # of what chance does next
+
+
+class Environment(Component, ABC):
+    """A world. Authors write the rules over positions; users play through states."""
+
+    kind = "env"
+
+    players = 1
+    actions = 0  # ids of actions and chance outcomes lie below this; 0 if they cannot be listed
+    simultaneous = False  # EVERYONE moves at once
+    chance = False  # CHANCE moves, with outcomes that can be listed
+    noisy = False  # `apply` draws random numbers of its own
+    hidden = False  # the position holds something that a player may not see
+    simulated = True  # any position can be stepped again and again
+    keyed = False  # `key` is defined
+    observation_shape: tuple[int, ...] = ()  # set if `observe` is defined
+    discount = 1.0
+    move_limit = 10_000  # an episode is truncated after this many moves
+
+    # The rules.
+
+    @abstractmethod
+    def reset(self, seed: int) -> Position: ...
+
+    @abstractmethod
+    def mover(self, position: Position) -> int:
+        """A player, CHANCE, EVERYONE, or NOBODY as soon as the game is decided."""
+
+    @abstractmethod
+    def apply(self, position: Position, action: Action, seed: int) -> tuple[Position, Sequence[float]]:
+        """The next position and each player's reward. When EVERYONE moves, `action` is a tuple."""
+
+    def legal(self, position: Position, player: int) -> Sequence[int]:
+        """The player's actions: at least one, unless the game is over."""
+        return range(self.actions)
+
+    def outcomes(self, position: Position) -> Mapping[int, float]:
+        """What CHANCE may do, with probabilities."""
+        raise NotImplementedError
+
+    def key(self, position: Position, player: int) -> int:
+        """The identity of what the player observes, as a signed 64-bit integer."""
+        raise NotImplementedError
+
+    def observe(self, position: Position, player: int) -> NDArray[np.float32]:
+        raise NotImplementedError
+
+    def symmetries(self) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+        """Pairs (cells, moves), the identity among them, that map the game onto itself.
+
+        `flat_observation[cells]` is the mirrored observation, and `values[moves]` its action values.
+        """
+        return [(np.arange(int(np.prod(self.observation_shape))), np.arange(self.actions))]
+
+    @cached_property
+    def rules(self) -> "Rules":
+        """The rules as function pointers, for compiled loops."""
+        from .compiled.callbacks import CallbackRules
+
+        return CallbackRules(self)
+
+    # Presentation.
+
+    def action_name(self, state: State, action: Action) -> str:
+        return str(action)
+
+    def render(self, state: State) -> str:
+        return str(state.position)
+
+    def frame(self, state: State) -> Frame:
+        """What a replay shows: text, or a picture."""
+        return self.render(state)
+
+    def measure(self, state: State) -> dict[str, float]:
+        """The environment's own metrics of a finished episode."""
+        return {}
+
+    # Play.
+
+    def initial_state(self, seed: int = 0) -> State:
+        return self._after_chance(self.reset(seed), (0.0,) * self.players, 0, seed)
+
+    def step(self, state: State, action: Action) -> State:
+        """The state after a move. When EVERYONE moves, pass one action per player."""
+        if self.is_over(state):
+            raise UsageError("The episode is over. Start another with initial_state().")
+        if self.player(state) != EVERYONE:
+            self._check_legal(state, action, None)
+        elif isinstance(action, Sequence) and len(action) == self.players:
+            action = tuple(action)
+            for player, own in enumerate(action):
+                self._check_legal(state, own, player)
+        else:
+            raise UsageError(f"The players of {self.name} move at once. Pass {self.players} actions.")
+        position, returns = self._apply_and_add(state.position, action, state.returns, state.seed)
+        return self._after_chance(position, returns, state.moves + 1, state.seed)
+
+    def player(self, state: State) -> int:
+        return self.mover(state.position)
+
+    def legal_actions(self, state: State, player: int | None = None) -> list[int]:
+        if not self.actions:
+            raise UsageError(f"The actions of {self.name} cannot be listed.")
+        if self.is_terminal(state):
+            return []
+        return sorted(self.legal(state.position, self.acting_player(state, player)))
+
+    def acting_player(self, state: State, player: int | None) -> int:
+        """The player to move, checked against `player`, which is needed when EVERYONE moves."""
+        mover = self.player(state)
+        if mover == EVERYONE and player is not None and 0 <= player < self.players:
+            return player
+        if mover == EVERYONE:
+            raise UsageError(f"The players of {self.name} move at once. Say which with player=0 or another.")
+        if player not in (None, mover):
+            raise UsageError(f"It is the turn of player {mover}, not of player {player}.")
+        return mover
+
+    def parse_action(self, state: State, text: str, player: int | None = None) -> Action:
+        """The legal action of this name, whatever the letter case and surrounding spaces."""
+        if not self.actions:
+            return text
+        named = {
+            self.action_name(state, action).lower(): action for action in self.legal_actions(state, player)
+        }
+        if (name := text.strip().lower()) in named:
+            return named[name]
+        examples = ", ".join(list(named)[:12]) + (", ..." if len(named) > 12 else "")
+        raise UsageError(f"{text.strip()!r} is not a legal move. Legal moves: {examples or 'none'}")
+
+    def is_terminal(self, state: State) -> bool:
+        """Whether the rules have ended the episode."""
+        return self.player(state) == NOBODY
+
+    def is_over(self, state: State) -> bool:
+        """Whether the episode is terminal, or truncated by the move limit."""
+        return state.moves >= self.move_limit or self.is_terminal(state)
+
+    def returns(self, state: State) -> tuple[float, ...]:
+        return state.returns
+
+    def _check_legal(self, state: State, action: Action, player: int | None) -> None:
+        if self.actions and action not in self.legal(state.position, self.acting_player(state, player)):
+            raise UsageError(
+                f"{action!r} is not a legal action here. See legal_actions() and parse_action()."
+            )
+
+    def _apply_and_add(
+        self, position: Position, action: Action, returns: tuple[float, ...], seed: int
+    ) -> tuple[Position, tuple[float, ...]]:
+        position, rewards = self.apply(position, action, seed)
+        return position, tuple(total + float(reward) for total, reward in zip(returns, rewards, strict=True))
+
+    def _after_chance(self, position: Position, returns: tuple[float, ...], moves: int, seed: int) -> State:
+        while self.chance and self.mover(position) == CHANCE:
+            seed = derive_seed(seed, "chance")
+            odds = self.outcomes(position)
+            (outcome,) = random.Random(seed).choices(list(odds), list(odds.values()))
+            position, returns = self._apply_and_add(position, outcome, returns, seed)
+        return State(position, returns, moves, derive_seed(seed, "move"))

@@ -1,0 +1,61 @@
+"""The evaluator contract, and the result of a run."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from .agents import Agent, Seat
+from .component import Component
+from .environment import Environment
+from .exhibits import Exhibit, Table
+from .needs import EnvironmentUser
+from .statistics import Estimate, flatten
+
+if TYPE_CHECKING:
+    from .context import Run
+
+Metrics = Mapping[str, float | Estimate]
+
+
+class Evaluator(Component, EnvironmentUser, ABC):
+    """Measures an agent."""
+
+    kind = "evaluator"
+    preference: ClassVar[int] = 0  # when none is named, the fitting one of highest preference above 0 runs
+
+    @classmethod
+    def refusal(cls, seat: Seat) -> str | None:
+        """Why this cannot measure the seat, if it cannot."""
+        return None
+
+    @abstractmethod
+    def evaluate(self, env: Environment, agent: Agent, run: "Run") -> Metrics: ...
+
+
+@dataclass(frozen=True)
+class Result:
+    title: str
+    folder: Path
+    estimates: Metrics
+    agent: Agent = field(repr=False)
+    config: dict[str, Any] = field(repr=False)
+    history: list[dict[str, float]] = field(repr=False)  # what `run.log` was given, each row with its step
+    exhibits: list[Exhibit] = field(repr=False)
+    seconds: dict[str, float] = field(repr=False)  # spent on learning and on evaluation
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        """Every estimate `x`, with its 95% interval as `x_low` and `x_high`."""
+        return flatten(self.estimates)
+
+    def table(self) -> Table:
+        rows = [
+            (name, *metric.formatted()) if isinstance(metric, Estimate) else (name, f"{metric:.6g}", "")
+            for name, metric in self.estimates.items()
+        ]
+        return Table(self.title, ("metric", "value", "95% interval"), rows)
+
+    def __str__(self) -> str:
+        return f"{self.table()}\n\nSaved in {self.folder}"

@@ -1,0 +1,42 @@
+"""What a learner or an evaluator can put in the report, through `run.show`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Frame = str | NDArray[np.uint8]  # text, or RGB pixels of shape [rows, columns, 3]
+
+
+@dataclass(frozen=True)
+class Plot:
+    title: str
+    draw: Callable[["Axes"], None]  # called when the report is written
+
+
+@dataclass(frozen=True)
+class Replay:
+    title: str
+    frames: Sequence[Frame]
+    captions: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+    def __str__(self) -> str:
+        lines = [self.header, *self.rows]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        padded = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
+        return "\n  ".join([self.title, *padded])
+
+
+Exhibit = Plot | Replay | Table

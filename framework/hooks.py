@@ -1,0 +1,59 @@
+"""Everything that a plugin can add. Hooks hand over factories, and stay out of inner loops."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import pluggy
+
+from .component import Component
+
+if TYPE_CHECKING:
+    from .evaluation import Result
+
+PROJECT = "playout"
+hookspec = pluggy.HookspecMarker(PROJECT)
+hookimpl = pluggy.HookimplMarker(PROJECT)
+
+Factory = type[Component] | str
+"""A class, or "package.module:Class" to put off a heavy import until the class is chosen."""
+
+
+class Hooks:
+    @hookspec
+    def playout_environments(self) -> Mapping[str, Factory]:
+        """The options that this plugin adds to `env=`."""
+        raise NotImplementedError
+
+    @hookspec
+    def playout_planners(self) -> Mapping[str, Factory]:
+        """The options that this plugin adds to `planner=`."""
+        raise NotImplementedError
+
+    @hookspec
+    def playout_learners(self) -> Mapping[str, Factory]:
+        """The options that this plugin adds to `learner=`."""
+        raise NotImplementedError
+
+    @hookspec
+    def playout_evaluators(self) -> Mapping[str, Factory]:
+        """The options that this plugin adds to `evaluator=`."""
+        raise NotImplementedError
+
+    @hookspec
+    def playout_config_path(self) -> str:
+        """A Hydra search path of YAML defaults and presets, such as "pkg://my_plugin.conf"."""
+        raise NotImplementedError
+
+    @hookspec
+    def playout_commands(self) -> Mapping[str, Callable[[Sequence[str]], None]]:
+        """Commands for `python -m framework NAME ...`; each is called with the remaining arguments."""
+        raise NotImplementedError
+
+    @hookspec
+    def playout_report_sections(self, result: "Result") -> Sequence[str]:
+        """Pieces of HTML to add to a run's report."""
+        raise NotImplementedError
+
+    @hookspec
+    def playout_finish(self, result: "Result", sections: Sequence[str]) -> None:
+        """Called once a run's results are stored, with every plugin's report sections."""

@@ -1,0 +1,175 @@
+"""Checks a config and builds what it names, so that every mistake shows before any work."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from .agents import Learner, Seat
+from .component import Component, Options
+from .composition import Composer, plain
+from .environment import Environment
+from .errors import UsageError, suggest
+from .evaluation import Evaluator
+from .needs import EnvironmentUser
+from .registry import KINDS, registry
+from .storage import SavedAgent
+from .tracking import WandbOptions
+
+SEAT_KINDS = ("planner", "learner")
+Node = dict[str, Any]
+
+
+class Settings(Options):
+    """The top level of a config."""
+
+    env: Node | None = None
+    planner: Node | None = None
+    learner: Node | None = None
+    evaluator: Node | None = None
+    opponent: Node | str | None = None
+    experiment: None = None  # never holds anything, but a misspelling of it gets its suggestion
+    agent: str | None
+    seed: int = Field(ge=0, lt=2**63)
+    workers: int | None = Field(ge=1, le=1024)
+    wandb: Node
+
+
+@dataclass(frozen=True)
+class Job:
+    env: Environment
+    seat: Seat
+    saved: SavedAgent | None  # where the seat came from, if from an earlier run
+    opponent: Seat | None
+    evaluator: Evaluator
+    seed: int
+    workers: int
+    wandb: WandbOptions
+    config: dict[str, Any]  # with every choice and default filled in
+
+    @property
+    def title(self) -> str:
+        against = f" against {self.opponent.name}" if self.opponent else ""
+        return f"{self.seat.name}{against} on {self.env.name}, seed {self.seed}"
+
+
+def make(kind: str, name: str, /, **options: Any) -> Any:
+    """An env, planner, learner or evaluator with its defaults, as in `make("env", "maze", size=32)`."""
+    if kind not in KINDS:
+        raise UsageError(f"Unknown kind {kind!r}. {suggest(kind, KINDS)}")
+    return registry().build(kind, _defaults(kind, name, Path.cwd()) | options)
+
+
+def make_seat(config: Mapping[str, Any] | str, key: str) -> Seat:
+    """The seat that stands at `key`: a planner's or a learner's config, or a saved run's folder."""
+    if isinstance(config, str):
+        names = [name for kind in SEAT_KINDS for name in registry().offers[kind]]
+        if not Path(config).expanduser().exists() and os.sep not in config:
+            raise UsageError(f"{key}={config} is no folder, planner or learner. {suggest(config, names)}")
+        return SavedAgent.open(config).load()
+    if "name" not in config:
+        raise UsageError(f"{key} has options but no name. Add +planner@{key}=NAME.")
+    kind = "learner" if config["name"] in registry().offers["learner"] else "planner"
+    return registry().build(kind, config, key)
+
+
+def build_job(config: Mapping[str, Any]) -> Job:
+    settings = Settings.checked(config)
+    wandb = WandbOptions.checked(settings.wandb, "wandb.")
+    saved = SavedAgent.open(settings.agent) if settings.agent is not None else None
+    env_config = settings.env or {}
+    if saved and "name" not in env_config:
+        env_config = saved.env | env_config
+    env = _build("env", env_config)
+    seat = _agent_seat(settings, saved, env)
+    opponent = make_seat(settings.opponent, "opponent") if settings.opponent is not None else None
+    if opponent is not None and env.players == 1:
+        raise UsageError(f"{env.name} has one player, so there is no seat for an opponent.")
+    for player in filter(None, (seat, opponent)):
+        _check_fit(player, env, SEAT_KINDS)
+
+    needs_a_taker = opponent is not None and not (isinstance(seat, Learner) and seat.takes_opponent)
+    evaluator = _evaluator(settings.evaluator or {}, env, seat, needs_a_taker)
+
+    chosen = {"env": env, "opponent": opponent, "evaluator": evaluator}
+    if not saved and isinstance(seat, Component):
+        chosen[seat.kind] = seat
+    resolved = settings.model_dump()
+    resolved |= {key: part.config() for key, part in chosen.items() if isinstance(part, Component)}
+    resolved = {key: value for key, value in resolved.items() if value is not None}
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    workers = (
+        1 if any(getattr(player, "interactive", False) for player in (seat, opponent)) else settings.workers
+    )
+    return Job(env, seat, saved, opponent, evaluator, settings.seed, workers or cores, wandb, resolved)
+
+
+@cache
+def _defaults(kind: str, name: str, working_folder: Path) -> Node:
+    composer = Composer()
+    if name not in (choices := composer.options(kind)):
+        raise registry().unknown(kind, name, choices)
+    return plain(composer.compose([f"{kind}={name}"]))[kind]
+
+
+def _build(kind: str, config: Node) -> Any:
+    if "name" not in config:
+        raise UsageError(
+            f"No {kind} is chosen. Add +{kind}=NAME, one of: {', '.join(sorted(registry().offers[kind]))}."
+        )
+    return registry().build(kind, config)
+
+
+def _agent_seat(settings: Settings, saved: SavedAgent | None, env: Environment) -> Seat:
+    given = [key for key in (*SEAT_KINDS, "agent") if getattr(settings, key) is not None]
+    if not given:
+        raise UsageError(f"Add +planner=NAME, +learner=NAME or agent=FOLDER.\n{_what_fits(env, SEAT_KINDS)}")
+    if len(given) > 1:
+        raise UsageError(
+            f"A run has one agent, but {' and '.join(given)} are set. "
+            f"Drop one (~{given[0]} drops a preset's), or seat it with +planner@opponent=NAME."
+        )
+    return saved.load() if saved else _build(given[0], getattr(settings, given[0]))
+
+
+def _evaluator(config: Node, env: Environment, seat: Seat, must_take_opponent: bool) -> Evaluator:
+    def objection(candidate: type[Evaluator]) -> str | None:
+        if must_take_opponent and not candidate.takes_opponent:
+            return "it has no use for an opponent"
+        return candidate.refusal(seat)
+
+    if "name" not in config:
+        fitting = {
+            name: candidate.preference
+            for name, candidate in registry().classes("evaluator")
+            if candidate.preference > 0 and not candidate.unmet_needs(env) and not objection(candidate)
+        }
+        if not fitting:
+            raise UsageError(f"Add +evaluator=NAME.\n{_what_fits(env, ('evaluator',))}")
+        config = _defaults("evaluator", max(fitting, key=fitting.__getitem__), Path.cwd()) | config
+    evaluator = registry().build("evaluator", config)
+    _check_fit(evaluator, env, ("evaluator",))
+    if reason := objection(type(evaluator)):
+        raise UsageError(f"{evaluator.name} cannot measure {seat.name}: {reason}.")
+    return evaluator
+
+
+def _check_fit(user: EnvironmentUser, env: Environment, kinds: tuple[str, ...]) -> None:
+    try:
+        user.check(env)
+    except UsageError as error:
+        if not user.unmet_needs(env):
+            raise
+        raise UsageError(f"{error}\n{_what_fits(env, kinds)}") from None
+
+
+def _what_fits(env: Environment, kinds: tuple[str, ...]) -> str:
+    lines = []
+    for kind in kinds:
+        names = [name for name, candidate in registry().classes(kind) if not candidate.unmet_needs(env)]
+        lines.append(f"{kind.capitalize()}s that fit {env.name}: {', '.join(names) or 'none'}.")
+    return "\n".join(lines)

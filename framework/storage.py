@@ -1,0 +1,112 @@
+"""The files of a run's folder. Each is written beside its target and renamed, so none is ever half there."""
+
+import json
+import math
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .agents import Agent, Learner, Planner
+from .environment import Environment
+from .errors import UsageError
+from .registry import registry
+
+FORMAT = 1
+CONFIG, METRICS, RESULT, AGENT, MANIFEST = (
+    "config.yaml",
+    "metrics.jsonl",
+    "result.json",
+    "agent",
+    "agent.json",
+)
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """A path to write, which becomes `target` once the block has succeeded."""
+    draft = target.with_name(f".{target.name}.partial")
+    shutil.rmtree(draft, ignore_errors=True)
+    yield draft
+    draft.replace(target)
+
+
+def write_text(target: Path, text: str) -> None:
+    with replacing(target) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def to_json(record: Mapping[str, Any], indent: int | None = None) -> str:
+    """A record with its format number, and null for each number that is not finite."""
+    return json.dumps(_finite({"format": FORMAT, **record}), indent=indent) + "\n"
+
+
+def check_format(found: object, supported: int, path: Path) -> None:
+    if found != supported:
+        raise UsageError(f"{path} has format {found}, and this release reads {supported}. Upgrade Playout.")
+
+
+def claim(folder: Path) -> None:
+    """Make the folder of a new run, refusing one that holds something that the run would replace."""
+    for name in (RESULT, AGENT, CONFIG, METRICS):
+        if (folder / name).exists():
+            raise UsageError(
+                f"{folder} already holds {name}. Remove the folder, or set another hydra.run.dir."
+            )
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"Cannot make {folder}: {error.strerror}. Set another hydra.run.dir.") from None
+
+
+def save_agent(folder: Path, source: Planner | Learner, agent: Agent, env: Environment) -> None:
+    """Store the agent that a planner is, or that a learner trained."""
+    with replacing(folder / AGENT) as draft:
+        draft.mkdir()
+        if isinstance(source, Learner):
+            source.save(agent, draft)
+        manifest = {"kind": source.kind, "source": source.config(), "env": env.config()}
+        (draft / MANIFEST).write_text(to_json(manifest, indent=2), encoding="utf-8")
+
+
+@dataclass(frozen=True)
+class SavedAgent:
+    """The agent in an earlier run's folder."""
+
+    folder: Path
+    kind: str
+    source: dict[str, Any]  # the config of its planner or learner
+    env: dict[str, Any]  # the config of that run's environment
+
+    @classmethod
+    def open(cls, run_folder: str | Path) -> "SavedAgent":
+        given = Path(run_folder).expanduser()
+        folder = given if (given / MANIFEST).is_file() else given / AGENT
+        if not (folder / MANIFEST).is_file():
+            problem = "holds no saved agent" if given.exists() else "does not exist"
+            raise UsageError(f"{given} {problem}. Name the folder of one run, such as outputs/RUN.")
+        try:
+            manifest = json.loads((folder / MANIFEST).read_bytes())
+            check_format(manifest["format"], FORMAT, folder / MANIFEST)
+            return cls(folder, manifest["kind"], manifest["source"], manifest["env"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise UsageError(f"{folder / MANIFEST} is damaged: {error!r}") from None
+
+    def load(self) -> Agent:
+        if self.kind == Planner.kind:
+            return registry().build(self.kind, self.source)
+        agent = registry().find(self.kind, self.source["name"]).load(self.folder)
+        agent.name = self.source["name"]
+        return agent
+
+    def copy_to(self, run_folder: Path) -> None:
+        with replacing(run_folder / AGENT) as draft:
+            shutil.copytree(self.folder, draft)
+
+
+def _finite(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _finite(item) for key, item in value.items()}
+    return None if isinstance(value, float) and not math.isfinite(value) else value

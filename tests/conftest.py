@@ -1,0 +1,71 @@
+import itertools
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import framework
+from framework.registry import registry
+
+ROOT = Path(__file__).resolve().parent.parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def run(tmp_path):
+    """`framework.run` into a fresh folder, without W&B unless the overrides ask for it."""
+    numbers = itertools.count()
+
+    def run(*overrides):
+        folder = tmp_path / f"run{next(numbers)}"
+        return framework.run("wandb.mode=disabled", f"hydra.run.dir='{folder}'", *overrides)
+
+    return run
+
+
+@pytest.fixture
+def command(tmp_path):
+    """`python -m framework` in a process of its own, working in `tmp_path`."""
+
+    def command(*arguments, stdin="", paths=()):
+        return subprocess.run(
+            [sys.executable, "-m", "framework", *arguments],
+            cwd=tmp_path,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, (ROOT, *paths)))},
+            input=stdin,
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+
+    return command
+
+
+@pytest.fixture
+def install():
+    """Adds components for the length of a test, as in `install(env={"coin": Coin})`."""
+
+    def install(env=(), planner=(), learner=(), evaluator=()):
+        class Plugin:
+            playout_environments = framework.hookimpl(lambda self: dict(env))
+            playout_planners = framework.hookimpl(lambda self: dict(planner))
+            playout_learners = framework.hookimpl(lambda self: dict(learner))
+            playout_evaluators = framework.hookimpl(lambda self: dict(evaluator))
+
+        registry().add(Plugin(), f"throwaway{len(registry().manager.get_plugins())}")
+
+    yield install
+    registry.cache_clear()
+
+
+@pytest.fixture
+def reference_data():
+    """The folder of recorded games and published results, which is not part of the project."""
+    if "REFERENCE_DATA" not in os.environ:
+        pytest.skip("REFERENCE_DATA is not set")
+    return Path(os.environ["REFERENCE_DATA"])

@@ -1,0 +1,2 @@
+# Uniformly random legal moves.
+name: random

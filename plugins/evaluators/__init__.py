@@ -1,0 +1,8 @@
+"""Evaluators that fit many families."""
+
+from framework import Factory, hookimpl
+
+
+@hookimpl
+def playout_evaluators() -> dict[str, Factory]:
+    return {"episodes": f"{__name__}.episodes:Episodes"}

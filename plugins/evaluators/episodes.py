@@ -1,0 +1,137 @@
+"""The episodes evaluator: return, length, and the environment's own measures."""
+
+import math
+from collections.abc import Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from framework import (
+    Agent,
+    Environment,
+    Estimate,
+    Evaluator,
+    Metrics,
+    Options,
+    Plot,
+    Replay,
+    Run,
+    State,
+    derive_seed,
+)
+from framework.compiled import Batch
+from framework.needs import LISTED_ACTIONS
+from framework.statistics import mean, quantile
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# Not tied to `workers`, because a network's rounding may depend on the size of its batch.
+BATCH_SIZE = 128
+REPLAY_FRAMES = 500
+
+
+class EpisodesOptions(Options):
+    episodes: int = Field(ge=1, le=10_000_000)
+
+
+class Played(NamedTuple):
+    """One batch of episodes."""
+
+    rows: list[dict[str, float]]
+    first_episode: list[State]  # thinned to about REPLAY_FRAMES
+
+
+class Episodes(Evaluator):
+    options: EpisodesOptions
+    needs = (LISTED_ACTIONS,)
+    takes_opponent = True
+    preference = 1
+
+    def evaluate(self, env: Environment, agent: Agent, run: Run) -> Metrics:
+        other = run.train(run.opponent, env, "opponent") if run.opponent else agent
+        seats = [agent] + [other] * (env.players - 1)
+        total = self.options.episodes
+        # Agents that decide one state at a time gain nothing from a batch, and share threads better without.
+        size = BATCH_SIZE if all(type(seat).act is not Agent.act for seat in seats) else 1
+
+        def play(first: int) -> Played:
+            seeds = [
+                derive_seed(run.seed, "episode", index) for index in range(first, min(first + size, total))
+            ]
+            return _play(env, seats, seeds, run, record=first == 0)
+
+        rows: list[dict[str, float]] = []
+        with (
+            run.progress("evaluating", total, "episode") as bar,
+            closing(run.map(play, range(0, total, size))) as batches,
+        ):
+            for played in batches:
+                if played.first_episode:
+                    run.show(_replay(env, played.first_episode))
+                rows += played.rows
+                bar.update(len(played.rows))
+        return _summarise({name: [row[name] for row in rows] for name in rows[0]}, env, run)
+
+
+def _play(env: Environment, seats: Sequence[Agent], seeds: Sequence[int], run: Run, record: bool) -> Played:
+    """Every episode is played to its end, so that short ones are not favoured."""
+    batch = Batch(env, seeds)
+    states = [batch.state(0)] if record else []
+    stride = 1
+    for _ in batch.play(seats):
+        if run.stopping.is_set():
+            break
+        if (
+            record
+            and batch.moves[0] > states[-1].moves
+            and (batch.moves[0] % stride == 0 or not batch.running[0])
+        ):
+            states.append(batch.state(0))
+            if len(states) > REPLAY_FRAMES + 1 and batch.running[0]:
+                states, stride = states[::2], stride * 2
+    return Played([_row(env, batch.state(slot)) for slot in range(len(batch))], states)
+
+
+def _row(env: Environment, state: State) -> dict[str, float]:
+    return (
+        env.measure(state)
+        | dict(zip(_return_names(env), state.returns, strict=True))
+        | {"length": state.moves}
+    )
+
+
+def _return_names(env: Environment) -> list[str]:
+    return ["return", *(f"return_player_{player}" for player in range(1, env.players))]
+
+
+def _summarise(columns: dict[str, list[float]], env: Environment, run: Run) -> Metrics:
+    metrics: dict[str, float | Estimate] = {}
+    for name, values in columns.items():
+        metrics[name] = mean(values)
+        if name not in (*_return_names(env), "length"):
+            metrics |= {f"{name}_p10": quantile(values, 0.1), f"{name}_p90": quantile(values, 0.9)}
+    headline, values = next(iter(columns.items()))
+    if np.ptp(values) > 1e-9:
+        run.show(_histogram(headline, values))
+    return metrics | {"episodes": len(values)}
+
+
+def _histogram(name: str, values: list[float]) -> Plot:
+    def draw(axes: "Axes") -> None:
+        axes.hist(values, bins=min(60, 2 * math.isqrt(len(values))))
+        axes.set(xlabel=name, ylabel="episodes")
+
+    return Plot(f"Episodes by {name}", draw)
+
+
+def _replay(env: Environment, states: list[State]) -> Replay:
+    def caption(state: State) -> str:
+        facts = env.measure(state) | {"return": state.returns[0]}
+        return ", ".join([f"move {state.moves}", *(f"{name} {value:.4g}" for name, value in facts.items())])
+
+    return Replay(
+        "The first episode", [env.frame(state) for state in states], [caption(state) for state in states]
+    )

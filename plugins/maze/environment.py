@@ -1,0 +1,83 @@
+"""The maze as an environment: its options, drawings and coverage."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, field_validator
+
+from framework import Action, Frame, Options, State
+from framework.compiled import CompiledEnvironment, Functions, new_record
+
+from . import world
+from .observations import MAP_SIDES, observe_map, observe_window, plane_symmetries
+
+# By what a cell shows: free, wall, unseen, visited, the agent.
+SYMBOLS = np.array(list(".# o@"))
+COLOURS = np.array([(245, 243, 236), (70, 78, 92), (20, 24, 32), (130, 190, 240), (230, 60, 50)], np.uint8)
+VISITED, AGENT = 3, 4
+
+
+class MazeOptions(Options):
+    size: int = Field(ge=2, le=world.MAX_SIZE)
+    wall_density: float = Field(ge=0, lt=1)
+    sight: int = Field(ge=1, le=world.MAX_SIGHT)
+    move_limit: int = Field(ge=1, le=world.MAX_MOVES)
+    observation: Literal["map", "window"]
+    window: int = Field(ge=3, le=129)
+    patience: int = Field(ge=1, le=world.MAX_MOVES)
+
+    @field_validator("window")
+    @classmethod
+    def _has_a_centre(cls, window: int) -> int:
+        if window % 2 == 0:
+            raise ValueError(f"Input should be odd, so that the agent is at its centre; try {window + 1}")
+        return window
+
+
+class Maze(CompiledEnvironment):
+    options: MazeOptions
+    actions = 4
+    hidden = True
+    state_layout = world.STATE
+
+    def __init__(self, options: MazeOptions) -> None:
+        super().__init__(options)
+        self.side = options.size + 2 * options.sight
+        self.move_limit = options.move_limit
+        self.tail_length = self.side**2
+        shared = options.model_dump(include={"sight", "window", "patience", "wall_density"})
+        self.setup = new_record(world.SETUP, side=self.side, **shared)
+        self._plane_sides: tuple[int, ...]
+        if options.observation == "window":
+            observe, self._plane_sides = observe_window, (options.window, options.window)
+            self.observation_shape = (2, *self._plane_sides)
+        else:
+            observe, self._plane_sides = observe_map, MAP_SIDES
+            self.observation_shape = (sum(side**2 for side in MAP_SIDES),)
+        self.functions = Functions(
+            world.reset, world.player, world.legal, world.apply, observe=observe, stalled=world.stalled
+        )
+
+    def symmetries(self) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+        return plane_symmetries(self._plane_sides)
+
+    def action_name(self, state: State, action: Action) -> str:
+        return ("left", "right", "up", "down")[action]
+
+    def measure(self, state: State) -> dict[str, float]:
+        return {"coverage": int(self.view(state.position)["known"]) / self.side**2}
+
+    def render(self, state: State) -> str:
+        return "\n".join(map("".join, SYMBOLS[self._shown(state)]))
+
+    def frame(self, state: State) -> Frame:
+        return COLOURS[self._shown(state)]
+
+    def _shown(self, state: State) -> NDArray[np.uint16]:
+        fields = self.view(state.position)
+        cells = fields["cells"][: self.side**2].reshape(self.side, self.side, -1)
+        shown = np.minimum(cells[..., world.TERRAIN], world.UNSEEN)
+        shown[cells[..., world.VISITS] > 0] = VISITED
+        shown[fields["row"], fields["column"]] = AGENT
+        return shown

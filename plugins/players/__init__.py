@@ -1,0 +1,8 @@
+"""Players that do not search."""
+
+from framework import Factory, hookimpl
+
+
+@hookimpl
+def playout_planners() -> dict[str, Factory]:
+    return {"random": f"{__name__}.uniform:RandomPlayer"}

@@ -1,0 +1,57 @@
+"""One self-contained page: it loads nothing, and all text in it is escaped."""
+
+from collections.abc import Sequence
+from html import escape
+from importlib.resources import files
+
+from omegaconf import OmegaConf
+
+from framework import Plot, Replay, Result, Table
+from framework.exhibits import Exhibit
+from framework.storage import write_text
+
+from .plots import curves, plot_html
+from .replays import replay_html
+
+
+def write_report(result: Result, sections: Sequence[str]) -> None:
+    assets = files(__package__)
+    timing = ", ".join(
+        f"{seconds:.1f} s to {stage}" for stage, seconds in result.seconds.items() if seconds >= 0.05
+    )
+    exhibits = [*result.exhibits, *curves(result.history)]
+    page = f"""<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{escape(result.title)}</title>
+<style>{(assets / "report.css").read_text("utf-8")}</style>
+<h1>{escape(result.title)}</h1>
+<main>
+<section><h2>Results</h2>{_table_html(result.table())}<p>{escape(timing)}</p></section>
+{"".join(map(_section, exhibits))}
+{"".join(f"<section>{section}</section>" for section in sections)}
+</main>
+<details><summary>Config</summary><pre>{escape(OmegaConf.to_yaml(result.config))}</pre></details>
+<script>{(assets / "replay.js").read_text("utf-8")}</script>
+</html>
+"""
+    write_text(result.folder / "report.html", page)
+
+
+def _section(exhibit: Exhibit) -> str:
+    match exhibit:
+        case Plot():
+            body = plot_html(exhibit)
+        case Replay():
+            body = replay_html(exhibit)
+        case Table():
+            body = _table_html(exhibit)
+    return f"<section><h2>{escape(exhibit.title)}</h2>{body}</section>\n"
+
+
+def _table_html(table: Table) -> str:
+    def row(cells: Sequence[str], tag: str) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+    return f"<table>{row(table.header, 'th')}{''.join(row(cells, 'td') for cells in table.rows)}</table>"

@@ -13,6 +13,8 @@ defaults:
 seed: 0
 workers: null  # threads for evaluation; null is one per core. Results do not depend on it.
 agent: null  # the folder of an earlier run, in place of a planner or a learner
+resume: null  # the folder of a stopped run, to carry it on
+checkpoint_seconds: 60
 wandb:
   mode: offline  # offline, online or disabled
   project: playout

@@ -6,7 +6,7 @@ from .agents import Agent, Decision, Learner, Planner, Seat
 from .component import Component, Options
 from .context import Run
 from .environment import CHANCE, EVERYONE, NOBODY, Action, Environment, Position, State
-from .errors import UsageError
+from .errors import UsageError, notify
 from .evaluation import Evaluator, Metrics, Result
 from .exhibits import Frame, Plot, Replay, Table
 from .hooks import Factory, hookimpl
@@ -15,6 +15,7 @@ from .needs import Need
 from .pipeline import run
 from .seeds import derive_seed
 from .statistics import Estimate
+from .workers import stop_if_asked
 
 # In a checkout, conf/ and plugins/ lie beside this package; an install puts them inside it.
 if not (Path(__file__).parent / "plugins").is_dir():
@@ -51,5 +52,7 @@ __all__ = [
     "hookimpl",
     "make",
     "make_seat",
+    "notify",
     "run",
+    "stop_if_asked",
 ]

@@ -1,5 +1,6 @@
 """The command line."""
 
+import errno
 import os
 import sys
 import textwrap
@@ -20,8 +21,9 @@ from omegaconf import DictConfig
 from .composition import CONFIG_PATH, GROUPS, Composer, SearchPath, config_mistakes, plain
 from .errors import UsageError, notify
 from .job import build_job
-from .pipeline import execute
+from .pipeline import execute, run
 from .registry import registry
+from .storage import claim
 
 HYDRA_VERSION = "1.3"
 EXAMPLES = """\
@@ -30,6 +32,7 @@ Examples:
   python -m framework +env=maze +planner=frontier env.size=32 evaluator.episodes=200
   python -m framework -m +env=maze +planner=random,frontier seed=0,1,2
   python -m framework agent=outputs/RUN
+  python -m framework resume=outputs/RUN
   python -m framework +env=maze +learner=dqn_ensemble --help"""
 
 
@@ -45,8 +48,12 @@ def main(arguments: Sequence[str]) -> int:
     except UsageError as error:
         notify(f"Error: {error}")
         return 2
-    except KeyboardInterrupt:
-        notify("Stopped.")
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        notify("Error: The disk is full. What was saved before is whole: make room, then use resume=.")
+        return 1
+    except (KeyboardInterrupt, EOFError):  # the second is a person who quits a game
         return 130
     return 0
 
@@ -68,6 +75,9 @@ def _launch(arguments: Sequence[str]) -> None:
     composer = Composer(given.config_dir)
     overrides = [composer.normalise(override) for override in given.overrides]
     if not (given.help or given.hydra_help or given.cfg or given.info or given.shell_completion):
+        if any(override.startswith("++resume=") for override in overrides):
+            print(run(*given.overrides))  # in the folder that it has
+            return
         # Hydra makes a job's folder before it calls us, and starts a sweep before its last job is checked.
         for job in _sample_jobs(composer, overrides, given.multirun):
             build_job(plain(composer.compose(job)))
@@ -110,4 +120,4 @@ def _task(config: DictConfig) -> None:
     job = build_job(plain(config))
     if settings.mode == RunMode.MULTIRUN and job.wandb.group is None:
         job = replace(job, wandb=job.wandb.model_copy(update={"group": Path(settings.sweep.dir).name}))
-    print(execute(job, Path(settings.runtime.output_dir)), flush=True)
+    print(execute(job, claim(Path(settings.runtime.output_dir))), flush=True)

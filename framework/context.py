@@ -1,25 +1,23 @@
 """What a learner or an evaluator is handed while it works."""
 
 import sys
-from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from threading import Event
-from typing import Any, TypeVar
+from typing import Any
 
 from tqdm import tqdm
 
 from .agents import Agent, Learner, Seat
+from .checkpoints import NUMPY, Checkpoints, Codec
 from .environment import Environment
 from .evaluation import Metrics
 from .exhibits import Exhibit
 from .seeds import derive_seed
 from .statistics import flatten
+from .storage import CHECKPOINTS
 from .tracking import Tracker
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
+from .workers import Item, Outcome, in_threads
 
 
 @dataclass(frozen=True)
@@ -29,8 +27,8 @@ class Run:
     workers: int
     opponent: Seat | None
     tracker: Tracker
+    config: dict[str, Any] = field(default_factory=dict)
     exhibits: list[Exhibit] = field(default_factory=list)
-    stopping: Event = field(default_factory=Event)  # set when workers should give up, as after Ctrl-C
     prefix: str = ""  # keeps the curves of another seat apart from the agent's
 
     def log(self, step: int, metrics: Metrics) -> None:
@@ -43,28 +41,28 @@ class Run:
         """Put a plot, a replay or a table in the report."""
         self.exhibits.append(replace(exhibit, title=self.prefix + exhibit.title))
 
-    def progress(self, label: str, total: int, unit: str) -> "tqdm[Any]":
+    def checkpoints(self, snapshot: Callable[[], Mapping[str, Any]], codec: Codec = NUMPY) -> Checkpoints:
+        """A learner's checkpoint: see `Checkpoints`."""
+        path = self.folder / CHECKPOINTS / (self.prefix.replace("/", "_") + "learner")
+        return Checkpoints(path, snapshot, codec, self.config, self.tracker)
+
+    def progress(self, label: str, total: int, unit: str, done: int = 0) -> "tqdm[Any]":
         pause = 0.1 if sys.stderr.isatty() else 10  # a log file needs few lines
         return tqdm(
-            desc=self.prefix + label, total=total, unit=unit, unit_scale=total > 9999, mininterval=pause
+            desc=self.prefix + label,
+            total=total,
+            initial=done,
+            unit=unit,
+            unit_scale=total > 9999,
+            mininterval=pause,
         )
 
     def map(self, work: Callable[[Item], Outcome], items: Iterable[Item]) -> Generator[Outcome, None, None]:
-        """The outcomes in order, from `workers` threads. Long work should watch `stopping`.
+        """The outcomes in order, from `workers` threads.
 
         Use it under `contextlib.closing`, so that the threads stop when the caller fails.
         """
-        if self.workers == 1:
-            yield from map(work, items)
-            return
-        with ThreadPoolExecutor(self.workers) as pool:
-            try:
-                yield from pool.map(work, items)
-            except BaseException:
-                self.stopping.set()
-                pool.shutdown(cancel_futures=True)
-                self.stopping.clear()
-                raise
+        return in_threads(work, items, self.workers)
 
     def train(self, seat: Seat, env: Environment, role: str | None = None) -> Agent:
         """The seat's agent, trained first if the seat is a learner. Name the `role` of a further seat."""
@@ -72,7 +70,9 @@ class Run:
             return seat
         run = self
         if role is not None:
-            run = replace(self, seed=derive_seed(self.seed, role), opponent=None, prefix=f"{role}/")
+            run = replace(
+                self, seed=derive_seed(self.seed, role), opponent=None, prefix=f"{self.prefix}{role}/"
+            )
         agent = seat.learn(env, run)
         agent.name = seat.name
         return agent

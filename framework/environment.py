@@ -30,6 +30,7 @@ class State:
     """A moment of an episode. Chance has already moved, so a player is to move or it is over."""
 
     position: Position
+    mover: int
     returns: tuple[float, ...]  # each player's rewards so far, undiscounted
     moves: int
     seed: int  # of what chance does next
@@ -87,6 +88,13 @@ class Environment(Component, ABC):
         """
         return [(np.arange(int(np.prod(self.observation_shape))), np.arange(self.actions))]
 
+    def upright(self) -> NDArray[np.float32] | None:
+        """Weights over the flat observation: of its mirror images, the upright one scores highest.
+
+        A network that is shown every observation upright has only one of the images to learn.
+        """
+        return None
+
     @cached_property
     def rules(self) -> "Rules":
         """The rules as function pointers, for compiled loops."""
@@ -131,7 +139,7 @@ class Environment(Component, ABC):
         return self._after_chance(position, returns, state.moves + 1, state.seed)
 
     def player(self, state: State) -> int:
-        return self.mover(state.position)
+        return state.mover
 
     def legal_actions(self, state: State, player: int | None = None) -> list[int]:
         if not self.actions:
@@ -187,9 +195,9 @@ class Environment(Component, ABC):
         return position, tuple(total + float(reward) for total, reward in zip(returns, rewards, strict=True))
 
     def _after_chance(self, position: Position, returns: tuple[float, ...], moves: int, seed: int) -> State:
-        while self.chance and self.mover(position) == CHANCE:
+        while (mover := self.mover(position)) == CHANCE:
             seed = derive_seed(seed, "chance")
             odds = self.outcomes(position)
             (outcome,) = random.Random(seed).choices(list(odds), list(odds.values()))
             position, returns = self._apply_and_add(position, outcome, returns, seed)
-        return State(position, returns, moves, derive_seed(seed, "move"))
+        return State(position, mover, returns, moves, derive_seed(seed, "move"))

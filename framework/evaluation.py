@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 from .agents import Agent, Seat
 from .component import Component
@@ -23,7 +23,11 @@ class Evaluator(Component, EnvironmentUser, ABC):
     """Measures an agent."""
 
     kind = "evaluator"
-    preference: ClassVar[int] = 0  # when none is named, the fitting one of highest preference above 0 runs
+
+    @classmethod
+    def preference(cls, env: Environment) -> int:
+        """When no evaluator is named, the fitting one of highest preference above 0 runs."""
+        return 0
 
     @classmethod
     def refusal(cls, seat: Seat) -> str | None:

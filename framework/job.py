@@ -33,9 +33,11 @@ class Settings(Options):
     evaluator: Node | None = None
     opponent: Node | str | None = None
     experiment: None = None  # never holds anything, but a misspelling of it gets its suggestion
-    agent: str | None
+    agent: str | None = None
+    resume: str | None = None
+    checkpoint_seconds: float = Field(ge=0)
     seed: int = Field(ge=0, lt=2**63)
-    workers: int | None = Field(ge=1, le=1024)
+    workers: int | None = Field(None, ge=1, le=1024)
     wandb: Node
 
 
@@ -98,7 +100,10 @@ def build_job(config: Mapping[str, Any]) -> Job:
     chosen = {"env": env, "opponent": opponent, "evaluator": evaluator}
     if not saved and isinstance(seat, Component):
         chosen[seat.kind] = seat
-    resolved = settings.model_dump()
+    resolved = settings.model_dump(exclude={"resume"})
+    for key in ("agent", "opponent"):  # so that the run can be resumed from another working folder
+        if isinstance(resolved[key], str):
+            resolved[key] = str(Path(resolved[key]).expanduser().resolve())
     resolved |= {key: part.config() for key, part in chosen.items() if isinstance(part, Component)}
     resolved = {key: value for key, value in resolved.items() if value is not None}
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -144,9 +149,9 @@ def _evaluator(config: Node, env: Environment, seat: Seat, must_take_opponent: b
 
     if "name" not in config:
         fitting = {
-            name: candidate.preference
+            name: candidate.preference(env)
             for name, candidate in registry().classes("evaluator")
-            if candidate.preference > 0 and not candidate.unmet_needs(env) and not objection(candidate)
+            if not candidate.unmet_needs(env) and not objection(candidate) and candidate.preference(env) > 0
         }
         if not fitting:
             raise UsageError(f"Add +evaluator=NAME.\n{_what_fits(env, ('evaluator',))}")

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -9,12 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from .agents import Agent, Learner, Planner
 from .environment import Environment
 from .errors import UsageError
 from .registry import registry
 
 FORMAT = 1
+CHECKPOINTS = "checkpoints"
 CONFIG, METRICS, RESULT, AGENT, MANIFEST = (
     "config.yaml",
     "metrics.jsonl",
@@ -28,9 +32,15 @@ CONFIG, METRICS, RESULT, AGENT, MANIFEST = (
 def replacing(target: Path) -> Iterator[Path]:
     """A path to write, which becomes `target` once the block has succeeded."""
     draft = target.with_name(f".{target.name}.partial")
-    shutil.rmtree(draft, ignore_errors=True)
-    yield draft
-    draft.replace(target)
+    _remove(draft)
+    try:
+        yield draft
+        for path in filter(Path.is_file, [draft, *draft.rglob("*")]):
+            with path.open("r+b") as file:
+                os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        _remove(draft)
 
 
 def write_text(target: Path, text: str) -> None:
@@ -48,17 +58,32 @@ def check_format(found: object, supported: int, path: Path) -> None:
         raise UsageError(f"{path} has format {found}, and this release reads {supported}. Upgrade Playout.")
 
 
-def claim(folder: Path) -> None:
+def claim(folder: Path) -> Path:
     """Make the folder of a new run, refusing one that holds something that the run would replace."""
     for name in (RESULT, AGENT, CONFIG, METRICS):
         if (folder / name).exists():
             raise UsageError(
-                f"{folder} already holds {name}. Remove the folder, or set another hydra.run.dir."
+                f"{folder} already holds {name}. Set another hydra.run.dir, or use resume= for a stopped run."
             )
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UsageError(f"Cannot make {folder}: {error.strerror}. Set another hydra.run.dir.") from None
+    return folder
+
+
+def stopped_config(folder: Path) -> dict[str, Any]:
+    """The config of a run that can be resumed."""
+    if (folder / RESULT).exists():
+        raise UsageError(f"{folder} has finished. To evaluate it again, use agent={folder}.")
+    if not (folder / CONFIG).is_file():
+        raise UsageError(f"{folder} holds no {CONFIG}. Name the folder of one run, such as outputs/RUN.")
+    try:
+        config = dict(yaml.safe_load((folder / CONFIG).read_bytes()))
+    except (yaml.YAMLError, TypeError, ValueError) as error:
+        raise UsageError(f"{folder / CONFIG} is damaged: {error}") from None
+    check_format(config.pop("format", None), FORMAT, folder / CONFIG)
+    return config
 
 
 def save_agent(folder: Path, source: Planner | Learner, agent: Agent, env: Environment) -> None:
@@ -104,6 +129,11 @@ class SavedAgent:
     def copy_to(self, run_folder: Path) -> None:
         with replacing(run_folder / AGENT) as draft:
             shutil.copytree(self.folder, draft)
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    path.unlink(missing_ok=True)
 
 
 def _finite(value: Any) -> Any:

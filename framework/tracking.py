@@ -1,15 +1,19 @@
 """Sends a job's numbers to metrics.jsonl and to its own W&B run."""
 
-import os
+import json
+import subprocess
+import sys
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TextIO
 
 from .component import Options
 from .errors import notify
 from .storage import METRICS, to_json
 
-CONNECT_SECONDS = 20
+UPLOAD_SECONDS = 120
 
 
 class WandbOptions(Options):
@@ -21,56 +25,47 @@ class WandbOptions(Options):
 
 
 class Tracker:
+    """W&B runs in a process of its own: it starts while the job works, and cannot fail the job."""
+
     def __init__(self, folder: Path, title: str, config: dict[str, Any], options: WandbOptions) -> None:
         self.history: list[dict[str, float]] = []
-        self._file = (folder / METRICS).open("w", encoding="utf-8", buffering=1)
-        self._wandb = None if options.mode == "disabled" else _start_wandb(folder, title, config, options)
+        self._folder = folder
+        self._relay = None
+        if options.mode != "disabled":
+            command = [sys.executable, "-P", str(Path(__file__).with_name("wandb_relay.py"))]
+            # In its own session, Ctrl-C leaves it to record that the job stopped.
+            self._relay = subprocess.Popen(command, stdin=subprocess.PIPE, text=True, start_new_session=True)
+            self._send("start", {"dir": str(folder), "name": title, "config": config, **options.model_dump()})
 
     def log(self, row: dict[str, float]) -> None:
         self.history.append(row)
         self._file.write(to_json(row))
-        if self._wandb:
-            self._wandb.log(row)
+        self._send("log", row)
 
     def summarise(self, metrics: Mapping[str, float]) -> None:
         self._file.write(to_json({"final": True, **metrics}))
-        if self._wandb:
-            self._wandb.summary.update(dict(metrics))
+        self._send("summary", metrics)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        self._file.close()
-        if self._wandb:
-            self._wandb.finish(exit_code=1 if failure else 0)
+        if "_file" in vars(self):
+            self._file.close()
+        if self._relay:
+            try:
+                self._relay.communicate(None if failure else '["success", {}]\n', UPLOAD_SECONDS)
+            except subprocess.TimeoutExpired:
+                self._relay.kill()
+            if self._relay.wait():
+                notify("The W&B run may be incomplete. The run's own files are whole.")
 
+    @cached_property
+    def _file(self) -> TextIO:
+        # Opened late, so that a resume that is refused leaves the old file alone.
+        return (self._folder / METRICS).open("w", encoding="utf-8", buffering=1)
 
-def _start_wandb(folder: Path, title: str, config: dict[str, Any], options: WandbOptions) -> Any:
-    # Its error reports and system probes would reach the network even when it is offline.
-    os.environ["WANDB_ERROR_REPORTING"] = "false"
-    import wandb
-
-    def start(mode: Literal["offline", "online", "disabled"]) -> Any:
-        settings = wandb.Settings(
-            x_disable_stats=True,
-            x_disable_meta=True,
-            x_disable_machine_info=True,
-            disable_git=True,
-            console="off",
-            silent=mode == "offline",
-            init_timeout=CONNECT_SECONDS,
-            login_timeout=CONNECT_SECONDS,
-        )
-        labels = options.model_dump(exclude={"mode"})
-        run = wandb.init(
-            dir=folder, name=title, config=config, mode=mode, reinit="create_new", settings=settings, **labels
-        )
-        run.define_metric("*", step_metric="step")
-        return run
-
-    try:
-        return start(options.mode)
-    except wandb.Error as error:
-        notify(f"W&B could not go online ({error}). Logging offline; upload later with `wandb sync`.")
-        return start("offline")
+    def _send(self, kind: str, content: Mapping[str, Any]) -> None:
+        if self._relay and self._relay.stdin:
+            with suppress(BrokenPipeError):
+                print(json.dumps([kind, content]), file=self._relay.stdin, flush=True)

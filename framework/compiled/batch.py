@@ -10,6 +10,7 @@ from ..agents import Agent
 from ..environment import EVERYONE, NOBODY, Environment, State
 from ..errors import UsageError
 from ..seeds import derive_seed
+from ..workers import stop_if_asked
 from . import call
 from .jit import Array, Record, compiled, inline, layout
 from .streams import STREAM, mix
@@ -92,6 +93,7 @@ class Batch:
             for player, agent in enumerate(seats):
                 actions[:, player] = agent.act(self, player)
             self.step(actions)
+            stop_if_asked()
             yield
 
     def legal(self, player: int) -> NDArray[np.bool_]:
@@ -110,10 +112,22 @@ class Batch:
             _observe(rules, self.states, player, out)
         return out
 
+    def stuck(self) -> NDArray[np.bool_]:
+        """Where the rules say that the agent is going round in circles."""
+        flags = np.empty(len(self), np.bool_)
+        with self.env.rules as rules:
+            _stuck(rules, self.states, flags)
+        return flags
+
+    def arrays(self) -> dict[str, Array]:
+        """All that a checkpoint needs where `env.rules.flat`. Assign into these arrays to restore it."""
+        streams = {"streams": self._streams, "agent_streams": self.agent_streams}
+        return {"states": self.states, "episodes": self._episodes, "returns": self.returns, **streams}
+
     def state(self, slot: int) -> State:
-        moves = int(self.moves[slot])
+        position, moves = self.env.rules.fetch(self.states[slot]), int(self.moves[slot])
         seed = derive_seed(self._episodes["seed"][slot], "move", moves)
-        return State(self.env.rules.fetch(self.states[slot]), tuple(self.returns[slot].tolist()), moves, seed)
+        return State(position, int(self.movers[slot]), tuple(self.returns[slot].tolist()), moves, seed)
 
 
 @compiled
@@ -187,6 +201,12 @@ def _mask(rules: Record, states: Array, episodes: Array, player: int, listed: Ar
         if episodes[slot].mover in (player, EVERYONE):
             for index in range(call.legal(rules, states[slot], player, listed)):
                 masks[slot, listed[index]] = True
+
+
+@compiled
+def _stuck(rules: Record, states: Array, flags: Array) -> None:
+    for slot in range(len(states)):
+        flags[slot] = call.stuck(rules, states[slot])
 
 
 @compiled

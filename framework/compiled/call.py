@@ -12,9 +12,14 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from ..environment import CHANCE
-from .jit import Array, Record, compiled, inline
+from .jit import Array, Function, Record, compiled, inline
 from .rules import SIGNATURES
 from .streams import uniform
+
+
+def brief(function: Function) -> Function:
+    """`compiled`, but keeping the GIL: giving it up would take longer than the call."""
+    return compiled(function, nogil=False)
 
 
 def _caller(name: str) -> Any:
@@ -48,49 +53,49 @@ def _caller(name: str) -> Any:
     return intrinsic(typer)
 
 
-_reset, _player, _legal, _apply, _outcomes, _key, _observe, _heuristic, _playout, _stalled, _copy = map(
-    _caller, SIGNATURES
+_reset, _player, _legal, _apply, _outcomes, _key, _observe, _heuristic, _playout, _stalled, _stuck, _copy = (
+    map(_caller, SIGNATURES)
 )
 
 
-@compiled
+@brief
 def reset(rules: Record, state: Array, rng: Record) -> None:
     for index in range(len(state)):
         state[index] = 0
     _reset(rules.reset, rules.setup, (state, rng))
 
 
-@compiled
+@brief
 def player(rules: Record, state: Array) -> int:
     return _player(rules.player, rules.setup, (state,))
 
 
-@compiled
+@brief
 def legal(rules: Record, state: Array, mover: int, actions: Array) -> int:
     return _legal(rules.legal, rules.setup, (state, mover, actions))
 
 
-@compiled
+@brief
 def apply(rules: Record, state: Array, action: int, rewards: Array, rng: Record) -> None:
     _apply(rules.apply, rules.setup, (state, action, rewards, rng))
 
 
-@compiled
+@brief
 def outcomes(rules: Record, state: Array, actions: Array, probabilities: Array) -> int:
     return _outcomes(rules.outcomes, rules.setup, (state, actions, probabilities))
 
 
-@compiled
+@brief
 def key(rules: Record, state: Array, observer: int) -> int:
     return _key(rules.key, rules.setup, (state, observer))
 
 
-@compiled
+@brief
 def observe(rules: Record, state: Array, observer: int, out: Array) -> None:
     _observe(rules.observe, rules.setup, (state, observer, out))
 
 
-@compiled
+@brief
 def heuristic(rules: Record, state: Array, observer: int) -> float:
     """0 if the environment has no heuristic."""
     return _heuristic(rules.heuristic, rules.setup, (state, observer)) if rules.heuristic else 0.0
@@ -105,6 +110,11 @@ def playout(rules: Record, state: Array, rewards: Array, rng: Record, actions: A
 @inline
 def stalled(rules: Record, state: Array) -> bool:
     return rules.stalled != 0 and _stalled(rules.stalled, rules.setup, (state,)) != 0
+
+
+@inline
+def stuck(rules: Record, state: Array) -> bool:
+    return rules.stuck != 0 and _stuck(rules.stuck, rules.setup, (state,)) != 0
 
 
 @inline

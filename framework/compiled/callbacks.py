@@ -30,6 +30,8 @@ class _Failure(threading.local):
 
 
 class CallbackRules(Rules):
+    flat = False
+
     def __init__(self, env: Environment) -> None:
         super().__init__(env, state_bytes=1)
         self._positions: dict[int, Position] = {}

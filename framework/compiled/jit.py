@@ -44,7 +44,7 @@ def compiled(function: Function, **flags: bool) -> Function:
         sys.modules.get(function.__module__), "__file__", None
     )
     with stamping_imports():
-        dispatcher = numba.njit(nogil=True, cache=has_file, **FLAGS, **flags)(function)
+        dispatcher = numba.njit(cache=has_file, **{"nogil": True, **FLAGS, **flags})(function)
     _entry_points.add(dispatcher)
     return dispatcher
 

@@ -45,6 +45,8 @@ class Functions(NamedTuple):
     """
     stalled: Rule | None = None
     """(setup, state) -> whether the episode has stopped being worth training on."""
+    stuck: Rule | None = None
+    """(setup, state) -> whether the agent is going round in circles. Only training may ask."""
 
 
 # What each pointer returns, and takes after (setup, state). A name with a star is an array of that type.
@@ -59,6 +61,7 @@ SIGNATURES = {
     "heuristic": ("float64", ("int64",)),
     "playout": ("int64", ("*float64", "stream", "*int32", "*int32")),
     "stalled": ("int64", ()),
+    "stuck": ("int64", ()),
     "copy": ("void", ("*uint8",)),  # only for states that are handles; flat ones are copied as bytes
 }
 
@@ -79,6 +82,8 @@ class Rules(ABC):
     `with env.rules as rules:` gives the calling thread's table, for the functions of `call`. Leaving the
     block raises what rules in plain Python raised inside it.
     """
+
+    flat = True  # whether a state's bytes are all of it, so that a checkpoint can hold it
 
     def __init__(self, env: Environment, state_bytes: int) -> None:
         self.env = env

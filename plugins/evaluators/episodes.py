@@ -20,6 +20,7 @@ from framework import (
     Run,
     State,
     derive_seed,
+    notify,
 )
 from framework.compiled import Batch
 from framework.needs import LISTED_ACTIONS
@@ -30,11 +31,12 @@ if TYPE_CHECKING:
 
 # Not tied to `workers`, because a network's rounding may depend on the size of its batch.
 BATCH_SIZE = 128
-REPLAY_FRAMES = 500
+USUAL_EPISODES = 1000
+REPLAY_FRAMES = 250
 
 
 class EpisodesOptions(Options):
-    episodes: int = Field(ge=1, le=10_000_000)
+    episodes: int | None = Field(ge=1, le=10_000_000)
 
 
 class Played(NamedTuple):
@@ -48,12 +50,16 @@ class Episodes(Evaluator):
     options: EpisodesOptions
     needs = (LISTED_ACTIONS,)
     takes_opponent = True
-    preference = 1
+
+    @classmethod
+    def preference(cls, env: Environment) -> int:
+        return 1
 
     def evaluate(self, env: Environment, agent: Agent, run: Run) -> Metrics:
         other = run.train(run.opponent, env, "opponent") if run.opponent else agent
         seats = [agent] + [other] * (env.players - 1)
-        total = self.options.episodes
+        is_watched = any(seat.interactive for seat in seats)
+        total = self.options.episodes or (1 if is_watched else USUAL_EPISODES)
         # Agents that decide one state at a time gain nothing from a batch, and share threads better without.
         size = BATCH_SIZE if all(type(seat).act is not Agent.act for seat in seats) else 1
 
@@ -61,7 +67,7 @@ class Episodes(Evaluator):
             seeds = [
                 derive_seed(run.seed, "episode", index) for index in range(first, min(first + size, total))
             ]
-            return _play(env, seats, seeds, run, record=first == 0)
+            return _play(env, seats, seeds, record=first == 0)
 
         rows: list[dict[str, float]] = []
         with (
@@ -71,19 +77,19 @@ class Episodes(Evaluator):
             for played in batches:
                 if played.first_episode:
                     run.show(_replay(env, played.first_episode))
+                    if is_watched:
+                        notify(env.render(played.first_episode[-1]))
                 rows += played.rows
                 bar.update(len(played.rows))
         return _summarise({name: [row[name] for row in rows] for name in rows[0]}, env, run)
 
 
-def _play(env: Environment, seats: Sequence[Agent], seeds: Sequence[int], run: Run, record: bool) -> Played:
+def _play(env: Environment, seats: Sequence[Agent], seeds: Sequence[int], record: bool) -> Played:
     """Every episode is played to its end, so that short ones are not favoured."""
     batch = Batch(env, seeds)
     states = [batch.state(0)] if record else []
     stride = 1
     for _ in batch.play(seats):
-        if run.stopping.is_set():
-            break
         if (
             record
             and batch.moves[0] > states[-1].moves

@@ -1,0 +1,72 @@
+"""Connect Four: discs drop down a column, and four in a line wins. An action is a column."""
+
+import numpy as np
+from pydantic import Field
+
+from framework import Options
+from framework.compiled import Functions, Pointer, Record, inline, unsigned
+
+from ..bitboards import Bits, list_cells, load, random_cell
+from ..game import BoardGame, Side
+from ..grid import COLUMN, Grid, ahead, bit, has_line
+from ..turns import DRAW, WIN, empty_cells, end_game, end_turn, key, play_to_the_end, player, start_empty
+from ..windows import line_heuristic
+
+LINE = 4
+
+
+@inline
+def landing_cells(setup: Record, state: Record) -> Bits:
+    empty = empty_cells(setup, state)
+    return empty & ~ahead(setup, empty, COLUMN)
+
+
+@inline
+def legal(setup: Record, state: Record, mover: int, actions: Pointer) -> int:
+    open_tops = empty_cells(setup, state) & ~load(setup.has_ahead[COLUMN])
+    return list_cells(open_tops, setup.columns - setup.size, actions, 0)
+
+
+@inline
+def apply(setup: Record, state: Record, column: int, rewards: Pointer, rng: Record) -> None:
+    own = load(state.own) | (landing_cells(setup, state) & load(setup.column_cells[unsigned(column)]))
+    end_turn(state, own, load(state.other))
+    if has_line(setup, own, LINE):
+        end_game(state, rewards, WIN)
+    elif state.turns == setup.size:
+        end_game(state, rewards, DRAW)
+
+
+@inline
+def random_action(setup: Record, state: Record, rng: Record) -> int:
+    return setup.column_of[unsigned(random_cell(rng, landing_cells(setup, state)))]
+
+
+@inline
+def playout(
+    setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
+) -> int:
+    return play_to_the_end(random_action, apply, setup, state, rewards, rng, actions, movers)
+
+
+class ConnectFourOptions(Options):
+    rows: Side = Field(ge=LINE)
+    columns: Side = Field(ge=LINE)
+
+
+class ConnectFour(BoardGame):
+    options: ConnectFourOptions
+    functions = Functions(
+        start_empty, player, legal, apply, key=key, heuristic=line_heuristic, playout=playout
+    )
+
+    def __init__(self, options: ConnectFourOptions) -> None:
+        columns = range(options.columns)
+        grid = Grid(options.rows, options.columns, letters=[str(column + 1) for column in columns])
+        super().__init__(options, grid, grid.letters)
+        self.setup = grid.setup(
+            line=LINE,
+            column_cells=grid.table(grid.pack(grid.cells[column :: grid.columns]) for column in columns),
+            column_of=np.resize(np.array(columns, np.uint8), grid.capacity),
+        )
+        self.move_limit = grid.size

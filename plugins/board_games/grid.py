@@ -1,0 +1,139 @@
+"""Board geometry: the shape of a board in Python, and steps, lines and groups in compiled code.
+
+Cell (row, column) is number `row * columns + column`, and a1 is cell 0. Hexagonal boards lie on the same
+grid, with one of its two diagonals and some cells left out.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from string import ascii_lowercase
+from typing import Any
+
+import numpy as np
+
+from framework.compiled import Array, Record, inline, layout, new_record, unsigned
+
+from .bitboards import Bits, bitboard_layout, load
+
+MAX_SIDE = 20
+
+# The axes, and the (row, column) step that goes ahead along each.
+ROW, ANTIDIAGONAL, COLUMN, DIAGONAL = range(4)
+STEPS = ((0, 1), (1, -1), (1, 0), (1, 1))
+
+Test = Callable[[int, int], bool]  # of a row and a column
+
+
+class Grid:
+    def __init__(
+        self,
+        rows: int,
+        columns: int,
+        has_cell: Test = lambda row, column: True,
+        letters: Sequence[str] = ascii_lowercase,
+    ) -> None:
+        self.rows, self.columns, self.letters = rows, columns, letters[:columns]
+        self.size = rows * columns
+        self.cells = [cell for cell in range(self.size) if has_cell(*divmod(cell, columns))]
+        self.names = [f"{letter}{row + 1}" for row in range(rows) for letter in self.letters]
+        self.bitboard = bitboard_layout(self.size)
+        self.capacity = 8 * self.bitboard.itemsize
+
+    def pack(self, cells: Iterable[int]) -> Record:
+        """Cells as the value of a bitboard field."""
+        bits = sum(1 << cell for cell in set(cells))
+        words = [bits >> low & (2**64 - 1) for low in range(0, self.size, 64)]
+        return new_record(self.bitboard, words=np.array(words, np.uint64))
+
+    def unpack(self, board: Record) -> set[int]:
+        bits = sum(word << 64 * index for index, word in enumerate(board["words"].tolist()))
+        return {cell for cell in self.cells if bits >> cell & 1}
+
+    def where(self, test: Test) -> Record:
+        return self.pack(cell for cell in self.cells if test(*divmod(cell, self.columns)))
+
+    def named(self, names: str) -> Record:
+        return self.pack(map(self.names.index, names.split()))
+
+    def table(self, boards: Iterable[Record]) -> Array:
+        """Bitboards by cell, padded so that boards of one width share their compiled rules."""
+        listed = np.array(list(boards))
+        return np.concatenate([listed, np.zeros(self.capacity - len(listed), self.bitboard)])
+
+    def setup(self, **fields: Any) -> Record:
+        """What the functions below read, and a game's own `fields`, typed after their values."""
+        places = {divmod(cell, self.columns) for cell in self.cells}
+        has_ahead = [
+            self.pack(
+                row * self.columns + column for row, column in places if (row + up, column + right) in places
+            )
+            for up, right in STEPS
+        ]
+        values = {
+            "columns": self.columns,
+            "size": self.size,
+            "board": self.pack(self.cells),
+            "has_ahead": np.array(has_ahead),
+            **fields,
+            "alone": self.table(self.pack([cell]) for cell in range(self.size)),
+        }
+        arrays = {name: np.asarray(value) for name, value in values.items()}
+        return new_record(layout(**{name: (own.dtype, own.shape) for name, own in arrays.items()}), **arrays)
+
+
+@inline
+def bit(setup: Record, cell: int) -> Bits:
+    return load(setup.alone[unsigned(cell)])
+
+
+@inline
+def stride(setup: Record, axis: int) -> int:
+    """What a step ahead adds to a cell's number."""
+    return 1 if axis == ROW else setup.columns + axis - COLUMN
+
+
+@inline
+def ahead(setup: Record, cells: Bits, axis: int) -> Bits:
+    """Each cell moved a step ahead. Those that leave the board are lost."""
+    return (cells & load(setup.has_ahead[axis])) << stride(setup, axis)
+
+
+@inline
+def behind(setup: Record, cells: Bits, axis: int) -> Bits:
+    return (cells >> stride(setup, axis)) & load(setup.has_ahead[axis])
+
+
+@inline
+def beside(setup: Record, cells: Bits, axis: int) -> Bits:
+    return ahead(setup, cells, axis) | behind(setup, cells, axis)
+
+
+@inline
+def runs(setup: Record, stones: Bits, axis: int, length: int) -> Bits:
+    """The cells from which `length` stones, two or more, follow each other along the axis."""
+    starts = stones & behind(setup, stones, axis)
+    for _ in range(length - 2):
+        starts &= starts >> stride(setup, axis)  # runs that overlap cannot wrap round an edge
+    return starts
+
+
+@inline
+def hexagon_has_line(setup: Record, stones: Bits, length: int) -> bool:
+    """Whether `length` or more stones are in a line, on a board without the antidiagonal."""
+    straight = runs(setup, stones, ROW, length) | runs(setup, stones, COLUMN, length)
+    return bool(straight | runs(setup, stones, DIAGONAL, length))
+
+
+@inline
+def has_line(setup: Record, stones: Bits, length: int) -> bool:
+    return hexagon_has_line(setup, stones, length) | bool(runs(setup, stones, ANTIDIAGONAL, length))
+
+
+@inline
+def flood(neighbours: Callable[[Record, Bits], Bits], setup: Record, seeds: Bits, within: Bits) -> Bits:
+    """The cells of `within` that are connected to a seed through it."""
+    reached = seeds & within
+    while True:
+        grown = reached | (neighbours(setup, reached) & within)
+        if grown == reached:
+            return reached
+        reached = grown

@@ -1,0 +1,89 @@
+"""Games in which a stone goes on any empty cell and stays there. An action is its cell, or the swap."""
+
+from collections.abc import Callable
+from typing import Any
+
+from framework import NOBODY
+from framework.compiled import Pointer, Record, below, inline
+
+from .bitboards import Bits, list_cells, load, store
+from .grid import bit
+from .turns import empty_cells
+
+SHORTEST_LEAP = 4  # fewer moves are quicker to play one by one
+
+
+@inline
+def may_swap(setup: Record, state: Record) -> bool:
+    return setup.swap and state.turns == 1
+
+
+@inline
+def swap(state: Record) -> None:
+    """The players exchange colours, so the opener moves again."""
+    state.mover ^= 1
+    state.turns += 1
+
+
+@inline
+def legal(setup: Record, state: Record, mover: int, actions: Pointer) -> int:
+    length = list_cells(empty_cells(setup, state), 0, actions, 0)
+    if may_swap(setup, state):
+        actions[length] = setup.size
+        return length + 1
+    return length
+
+
+@inline
+def _shuffle(rng: Record, actions: Pointer, length: int, drawn: int, wanted: int) -> int:
+    """Carries Fisher and Yates' shuffle on until `wanted` entries are drawn, and returns how many are."""
+    while drawn < wanted:
+        chosen = drawn + below(rng, length - drawn)
+        actions[drawn], actions[chosen] = actions[chosen], actions[drawn]
+        drawn += 1
+    return drawn
+
+
+@inline
+def fill_at_random(
+    may_be_over: Callable[[Record, Bits, Bits, int], bool],
+    apply: Callable[..., Any],
+    setup: Record,
+    state: Record,
+    rewards: Pointer,
+    rng: Record,
+    actions: Pointer,
+    movers: Pointer,
+) -> int:
+    """A playout that shuffles the empty cells, and finds by bisection how many can be played untested.
+
+    `may_be_over(setup, own, other, colour)` must hold for every finished game, whatever stones are added.
+    """
+    length = list_cells(empty_cells(setup, state), 0, actions, 0)
+    played = drawn = 0
+    horizon = length  # the game may be over after this many moves
+    while state.mover != NOBODY:
+        leap = (horizon - played) // 4 * 2  # even, so that the same player is to move after it
+        if leap < SHORTEST_LEAP or (setup.swap and state.turns <= 1):
+            if may_swap(setup, state) and below(rng, length - played + 1) == 0:
+                actions[length], actions[played] = actions[played], setup.size
+                length, drawn = length + 1, drawn + 1
+            drawn = _shuffle(rng, actions, length, drawn, played + 1)
+            movers[played] = state.mover
+            apply(setup, state, actions[played], rewards, rng)
+            played += 1
+            continue
+        drawn = _shuffle(rng, actions, length, drawn, played + leap)
+        own, other, mover = load(state.own), load(state.other), state.mover
+        for index in range(played, played + leap, 2):
+            own |= bit(setup, actions[index])
+            other |= bit(setup, actions[index + 1])
+            movers[index], movers[index + 1] = mover, mover ^ 1
+        if may_be_over(setup, own, other, state.colour):
+            horizon = played + leap
+        else:
+            store(state.own, own)
+            store(state.other, other)
+            state.turns += leap
+            played += leap
+    return played

@@ -1,0 +1,12 @@
+# Collect every goal without stepping on a hazard.
+name: gridworld
+map:  # a file, or the rows themselves: S start, G goal, X hazard, # wall, . floor
+  - S X G
+  - . . .
+  - . . .
+goal_reward: 1.0
+hazard_reward: -1.0
+step_reward: -0.01  # added to every move
+discount: 0.9
+observation: position_and_goals  # or position, which hides the goals that are left
+move_limit: null  # null is four moves per cell, and at least 100

@@ -1,0 +1,77 @@
+"""The gridworld as an environment: its options and its board."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from framework import Action, Options, State
+from framework.compiled import CompiledEnvironment, Functions, new_record
+
+from . import world
+from .maps import read_map
+
+SYMBOLS = ".#XG"  # by kind of cell
+ROBOT, ARROWS = "@", "↓←→↑"
+
+
+class GridworldOptions(Options):
+    map: str | list[str]
+    goal_reward: float
+    hazard_reward: float
+    step_reward: float
+    discount: float = Field(gt=0, le=1)
+    observation: Literal["position_and_goals", "position"]
+    move_limit: int | None = Field(ge=1, le=1_000_000)
+
+
+class Gridworld(CompiledEnvironment):
+    options: GridworldOptions
+    actions = len(world.MOVES)
+    keyed = True
+    state_layout = world.STATE
+    functions = Functions(
+        world.reset, world.player, world.legal, world.apply, key=world.key, observe=world.observe
+    )
+
+    def __init__(self, options: GridworldOptions) -> None:
+        rows = read_map(options.map)
+        # The rows replace the file's name, so that a saved run does not depend on the file.
+        super().__init__(options.model_copy(update={"map": rows}))
+        self.letters = np.array([list(row) for row in rows])
+        self.goal_cells = np.flatnonzero(self.letters == "G")
+        self.discount = options.discount
+        self.move_limit = options.move_limit or max(100, 4 * self.letters.size)
+        self.hidden = options.observation == "position" and len(self.goal_cells) > 1
+        self.observation_shape = (world.PLANES, *self.letters.shape)
+
+        goals = 2 ** len(self.goal_cells) - 1
+        self.setup = new_record(
+            world.SETUP,
+            rows=len(rows),
+            columns=len(rows[0]),
+            start="".join(rows).index("S"),
+            goals=goals,
+            visible_goals=0 if options.observation == "position" else goals,
+            **options.model_dump(include={"goal_reward", "hazard_reward", "step_reward"}),
+        )
+        for kind, symbol in enumerate(SYMBOLS):
+            self.setup["board"][np.flatnonzero(self.letters == symbol)] = kind
+        self.setup["board"][self.goal_cells] += np.arange(len(self.goal_cells), dtype=np.int8)
+
+    def action_name(self, state: State, action: Action) -> str:
+        return world.MOVES[action]
+
+    def render(self, state: State) -> str:
+        return "\n".join(map(" ".join, self.board(state, [state])))
+
+    def board(self, state: State, trail: list[State]) -> NDArray[np.str_]:
+        """The symbols of a state, with an arrow in each cell that the moves to the `trail` states left."""
+        fields = self.view(state.position)
+        symbols = np.where(np.isin(self.letters, ["S", "G"]), ".", self.letters)
+        symbols.flat[self.goal_cells[fields["goals"] >> np.arange(len(self.goal_cells)) & 1 == 1]] = "G"
+        for earlier in (self.view(earlier.position) for earlier in trail if earlier.moves):
+            symbols.flat[earlier["last_cell"]] = ARROWS[earlier["last_move"]]
+        symbols.flat[fields["cell"]] = ROBOT
+        return symbols

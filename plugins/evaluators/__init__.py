@@ -5,4 +5,4 @@ from framework import Factory, hookimpl
 
 @hookimpl
 def playout_evaluators() -> dict[str, Factory]:
-    return {"episodes": f"{__name__}.episodes:Episodes"}
+    return {"episodes": f"{__name__}.episodes:Episodes", "match": f"{__name__}.match:Match"}

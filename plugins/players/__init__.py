@@ -5,4 +5,4 @@ from framework import Factory, hookimpl
 
 @hookimpl
 def playout_planners() -> dict[str, Factory]:
-    return {"random": f"{__name__}.uniform:RandomPlayer"}
+    return {"random": f"{__name__}.uniform:RandomPlayer", "human": f"{__name__}.human:Human"}

@@ -1,0 +1,167 @@
+"""The games of a match: how each is opened, played and written down."""
+
+import random
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from framework import EVERYONE, NOBODY, Action, Agent, Environment, State, UsageError, derive_seed
+
+SEATS = (0, 1)
+AUTOMATIC_OPENING = 4  # moves
+OPENING_TRIES = 1000
+
+Move = str | tuple[str, ...]  # in the game's notation; one name per player when they move at once
+
+
+class Game(NamedTuple):
+    """A finished game. Its pairs of values go by seat."""
+
+    number: int  # from 0
+    players: tuple[str, ...]
+    agent_seat: int
+    seed: int  # of `env.initial_state`
+    opening: int  # how many of the moves were random
+    moves: tuple[Move, ...]
+    returns: tuple[float, ...]
+    decisions: tuple[int, ...]
+    seconds: tuple[float, ...]
+
+    @property
+    def score(self) -> float:
+        """The agent's: the larger return wins, and a draw is half."""
+        own, other = self.returns[self.agent_seat], self.returns[1 - self.agent_seat]
+        return 0.5 if own == other else float(own > other)
+
+
+class Step(NamedTuple):
+    mover: int
+    move: Move
+    state: State  # after the move
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """Two agents on one environment. Game k depends on the seed and on k alone."""
+
+    env: Environment
+    agent: Agent
+    opponent: Agent
+    seed: int
+    openings: int | None = None  # None leaves it to the agents: some if both are deterministic, else none
+
+    @property
+    def deterministic(self) -> bool:
+        return self.agent.deterministic and self.opponent.deterministic
+
+    @property
+    def paired(self) -> bool:
+        """Whether games 2k and 2k + 1 share an opening and the luck of the environment."""
+        return self.deterministic and self.env.actions > 0 if self.openings is None else self.openings > 0
+
+    def seats(self, number: int) -> tuple[Agent, Agent]:
+        return (self.opponent, self.agent) if number % 2 else (self.agent, self.opponent)
+
+    def warm_up(self) -> None:
+        """One untimed decision each, so that no timed one compiles or loads anything."""
+        state = self.env.initial_state(self.seed)
+        for agent in (self.agent, self.opponent):
+            if not (agent.interactive or self.env.is_over(state)):
+                agent.decide(self.env, state, max(self.env.player(state), 0), self.seed)
+
+    def play(self, number: int, watch: Callable[[Step], None] = lambda step: None) -> Game:
+        """Game `number`, in which the agent moves first if it is even. `watch` sees each move."""
+        env, seats = self.env, self.seats(number)
+        start_seed = derive_seed(self.seed, "start", number // 2 if self.paired else number)
+        opening = self._opening(start_seed)
+        decisions, seconds = [0, 0], [0.0, 0.0]
+
+        def choose(state: State, player: int) -> Action:
+            seed = derive_seed(self.seed, "game", number, state.moves, player)
+            started = time.perf_counter()
+            action = seats[player].decide(env, state, player, seed).action
+            seconds[player] += time.perf_counter() - started
+            decisions[player] += 1
+            return action
+
+        state = opening[-1].state if opening else env.initial_state(start_seed)
+        moves = []
+        for steps in (opening, _steps(env, state, choose, [seat.name for seat in seats])):
+            for step in steps:
+                watch(step)
+                moves.append(step.move)
+                state = step.state
+        return Game(
+            number=number,
+            players=tuple(seat.name for seat in seats),
+            agent_seat=number % 2,
+            seed=start_seed,
+            opening=len(opening),
+            moves=tuple(moves),
+            returns=state.returns,
+            decisions=tuple(decisions),
+            seconds=tuple(seconds),
+        )
+
+    def _opening(self, seed: int) -> list[Step]:
+        if not self.paired:
+            return []
+        if self.openings is not None:
+            return random_opening(self.env, self.openings, seed)
+        # Half of a short game at most, so that the agents still have a say.
+        steps = _random_steps(self.env, seed, random.Random(seed), 2 * AUTOMATIC_OPENING)
+        return steps[: len(steps) // 2]
+
+
+def random_opening(env: Environment, moves: int, seed: int) -> list[Step]:
+    """That many uniformly random moves, drawn again if they end the game."""
+    rng = random.Random(seed)
+    for _ in range(OPENING_TRIES if moves < env.move_limit else 0):
+        steps = _random_steps(env, seed, rng, moves)
+        if len(steps) == moves and not env.is_over(steps[-1].state):
+            return steps
+    raise UsageError(f"Games of {env.name} do not outlast {moves} random moves. Lower evaluator.openings.")
+
+
+def replay(env: Environment, game: Game) -> Iterator[Step]:
+    """The steps of a recorded game."""
+
+    def choose(state: State, player: int) -> Action:
+        move = game.moves[state.moves]
+        return env.parse_action(state, move if isinstance(move, str) else move[player], player)
+
+    return _steps(env, env.initial_state(game.seed), choose, list(game.players))
+
+
+def _random_steps(env: Environment, seed: int, rng: random.Random, moves: int) -> list[Step]:
+    def choose(state: State, player: int) -> Action:
+        return rng.choice(env.legal_actions(state, player))
+
+    return list(islice(_steps(env, env.initial_state(seed), choose, ["random", "random"]), moves))
+
+
+def _steps(
+    env: Environment, state: State, choose: Callable[[State, int], Action], names: list[str]
+) -> Iterator[Step]:
+    """Plays on from `state` to the end."""
+    while state.moves < env.move_limit and (mover := env.player(state)) != NOBODY:
+        action = tuple(choose(state, seat) for seat in SEATS) if mover == EVERYONE else choose(state, mover)
+        try:
+            after = env.step(state, action)
+        except UsageError as error:
+            who = " or ".join(names) if mover == EVERYONE else names[mover]
+            raise UsageError(
+                f"{who} broke the rules of {env.name} at move {state.moves + 1}: {error}"
+            ) from None
+        if mover == EVERYONE:
+            yield Step(mover, tuple(_name(env, state, own) for own in action), after)
+        else:
+            yield Step(mover, _name(env, state, action), after)
+        state = after
+
+
+def _name(env: Environment, state: State, action: Action) -> str:
+    return sys.intern(str(env.action_name(state, action)))  # a long match holds few names many times

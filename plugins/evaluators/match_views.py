@@ -1,0 +1,78 @@
+"""A match as people see it: in the report, and in the terminal while a human plays."""
+
+import math
+from collections.abc import Sequence
+
+from framework import EVERYONE, Environment, Estimate, Replay, Table
+
+from .match_games import Game, Pairing, Step, replay
+
+SEAT_NAMES = ("first", "second")
+OUTCOMES = {"wins": 1.0, "draws": 0.5, "losses": 0.0}
+REPLAY_FRAMES = 500
+
+
+def tally(games: Sequence[Game]) -> dict[str, int]:
+    return {name: sum(game.score == score for game in games) for name, score in OUTCOMES.items()}
+
+
+def seat_table(pairing: Pairing, rows: dict[str, tuple[Sequence[Game], Estimate]]) -> Table:
+    return Table(
+        f"{pairing.agent.name} against {pairing.opponent.name}, by seat",
+        ("seat", *OUTCOMES, "score", "95% interval"),
+        [
+            (seat, *map(str, tally(games).values()), *score.formatted())
+            for seat, (games, score) in rows.items()
+        ],
+    )
+
+
+def game_replay(env: Environment, game: Game) -> Replay:
+    stride = math.ceil(len(game.moves) / REPLAY_FRAMES)
+    frames, captions = [env.frame(env.initial_state(game.seed))], ["the start"]
+    for step in replay(env, game):
+        count = step.state.moves
+        if count % stride == 0 or count == len(game.moves):
+            frames.append(env.frame(step.state))
+            who = ("random opening",) * 2 if count <= game.opening else _labels(game.players)
+            captions.append(f"move {count}: {_describe(step, who)}")
+    captions[-1] += f". {_verdict(game)}"
+    return Replay(f"The first game: {' against '.join(game.players)}", frames, captions)
+
+
+def play_aloud(pairing: Pairing, number: int, total: int) -> Game:
+    """Plays a game, telling whoever is at the terminal what the others do, and how it ends."""
+    env, seats = pairing.env, pairing.seats(number)
+    labels = _labels([seat.name for seat in seats])
+    print(f"\nGame {number + 1} of {total}: {seats[0].name} has the first seat, {seats[1].name} the second.")
+    steps = []
+
+    def tell(step: Step) -> None:
+        steps.append(step)
+        if not env.hidden:
+            print(f"{_describe(step, labels)}.", flush=True)
+
+    game = pairing.play(number, tell)
+    end = steps[-1].state if steps else env.initial_state(game.seed)
+    print(f"\n{env.render(end)}\n{_verdict(game)}\n", flush=True)
+    return game
+
+
+def _labels(players: Sequence[str]) -> Sequence[str]:
+    if players[0] != players[1]:
+        return players
+    return [f"{name} ({seat})" for name, seat in zip(players, SEAT_NAMES, strict=True)]
+
+
+def _describe(step: Step, labels: Sequence[str]) -> str:
+    if step.mover == EVERYONE:
+        return ", ".join(f"{label} plays {name}" for label, name in zip(labels, step.move, strict=True))
+    return f"{labels[step.mover]} plays {step.move}"
+
+
+def _verdict(game: Game) -> str:
+    first, second = game.returns
+    if first == second:
+        return "The game is drawn."
+    margin = "" if {first, second} == {1, -1} else f", {max(first, second):g} to {min(first, second):g}"
+    return f"The winner is {_labels(game.players)[second > first]}{margin}."

@@ -1,18 +1,14 @@
 """The match evaluator: the agent against an opponent, in both seats."""
 
-from concurrent.futures import CancelledError
 from contextlib import closing, suppress
-from pathlib import Path
-from threading import Lock
 
 from pydantic import Field
 
-from framework import Agent, Environment, Estimate, Evaluator, Metrics, Options, Run, UsageError, make
-from framework.errors import notify
+from framework import Agent, Environment, Estimate, Evaluator, Metrics, Options, Run, UsageError, make, notify
 from framework.needs import TWO_PLAYERS
-from framework.storage import to_json, write_text
 
-from .match_games import Game, Pairing, Step, random_opening
+from .match_games import Game, Pairing, random_opening
+from .match_records import Records
 from .match_scores import count_copies, elo, score, seconds_per_move
 from .match_views import SEAT_NAMES, game_replay, play_aloud, seat_table, tally
 
@@ -25,33 +21,14 @@ class MatchOptions(Options):
     openings: int | None = Field(ge=0, le=1000)
 
 
-class Records:
-    """The finished games. Each is in the file from the moment it is added."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.games: list[Game] = []
-        self._file = path.open("w", encoding="utf-8", buffering=1)
-        self._lock = Lock()
-
-    def add(self, game: Game) -> None:
-        with self._lock:
-            self._file.write(to_json(game._asdict()))
-            self.games.append(game)
-
-    def close(self) -> None:
-        """Puts the games in order, which several workers do not keep."""
-        self._file.close()
-        if self.games != (in_order := sorted(self.games)):
-            self.games = in_order
-            write_text(self.path, "".join(to_json(game._asdict()) for game in in_order))
-
-
 class Match(Evaluator):
     options: MatchOptions
     needs = (TWO_PLAYERS,)
     takes_opponent = True
-    preference = 2
+
+    @classmethod
+    def preference(cls, env: Environment) -> int:
+        return 0 if env.simultaneous else 2
 
     def check(self, env: Environment) -> None:
         super().check(env)
@@ -82,21 +59,20 @@ def _opponent(env: Environment, agent: Agent, run: Run) -> Agent:
 
 def _play_at_the_terminal(pairing: Pairing, total: int, records: Records) -> None:
     with suppress(EOFError):  # the human has quit
-        for number in range(total):
+        for number in records.missing(total):
             records.add(play_aloud(pairing, number, total))
 
 
 def _play_on_workers(pairing: Pairing, total: int, records: Records, run: Run) -> None:
-    def stop_if_asked(step: Step) -> None:
-        if run.stopping.is_set():
-            raise CancelledError
-
     def play(number: int) -> None:
-        records.add(pairing.play(number, stop_if_asked))
+        records.add(pairing.play(number))
 
     label = f"{pairing.agent.name} against {pairing.opponent.name}"
     try:
-        with run.progress(label, total, "game") as bar, closing(run.map(play, range(total))) as finished:
+        with (
+            run.progress(label, total, "game", done=len(records.games)) as bar,
+            closing(run.map(play, records.missing(total))) as finished,
+        ):
             for _ in finished:
                 bar.update()
     finally:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from framework import EVERYONE, NOBODY, Action, Agent, Environment, State, UsageError, derive_seed
+from framework import EVERYONE, Action, Agent, Environment, State, UsageError, derive_seed, stop_if_asked
 
 SEATS = (0, 1)
 AUTOMATIC_OPENING = 4  # moves
@@ -147,7 +147,9 @@ def _steps(
     env: Environment, state: State, choose: Callable[[State, int], Action], names: list[str]
 ) -> Iterator[Step]:
     """Plays on from `state` to the end."""
-    while state.moves < env.move_limit and (mover := env.player(state)) != NOBODY:
+    while not env.is_over(state):
+        stop_if_asked()
+        mover = env.player(state)
         action = tuple(choose(state, seat) for seat in SEATS) if mover == EVERYONE else choose(state, mover)
         try:
             after = env.step(state, action)

@@ -226,6 +226,33 @@ def test_a_failure_keeps_the_finished_games_and_leaves_no_thread(run, install, t
     assert not [thread for thread in threading.enumerate() if "ThreadPool" in thread.name]
 
 
+def stopped(result, keep):
+    """The run's folder as a crash would have left it, with only some lines of its records."""
+    (result.folder / "result.json").unlink()
+    path = result.folder / "games.jsonl"
+    path.write_text("".join(keep(path.read_text().splitlines(keepends=True))))
+    return f"resume={result.folder}"
+
+
+def test_a_resumed_match_plays_only_the_missing_games_and_equals_an_unbroken_one(run):
+    whole = run("env=pile", "planner=perfect", "opponent=greedy", "evaluator.games=12")
+    before = records(whole.folder)
+    resumed = framework.run(stopped(whole, lambda lines: [lines[5], *lines[:3], lines[3][:40]]))
+    after = records(whole.folder)
+    assert untimed(resumed.metrics) == untimed(whole.metrics)
+    assert [*map(untimed, after)] == [*map(untimed, before)]
+    assert [number for number in range(12) if after[number] == before[number]] == [0, 1, 2, 5]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"), [("{oops\n", "Line 2 of .* is damaged"), ('{"format": 9}\n', "has format 9")]
+)
+def test_a_damaged_record_is_named(run, line, message):
+    whole = run("env=pile", "planner=random", "evaluator.games=4")
+    with pytest.raises(UsageError, match=message):
+        framework.run(stopped(whole, lambda lines: [lines[0], line, lines[2]]))
+
+
 def test_each_side_is_timed_apart_and_its_first_call_is_not(run, install, monkeypatch):
     clock = [0.0]
 

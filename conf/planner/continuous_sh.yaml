@@ -1,0 +1,7 @@
+# Halving without rounds at the root, UCT below.
+name: continuous_sh
+iterations: null  # a move; 1000 if seconds is null too
+seconds: null  # a move; with iterations too, the search ends at whichever comes first
+exploration: 1.0  # c in mean + c * sqrt(2 ln N / n); scale it with the returns
+recommend: lower_bound  # most_visited, best_mean or lower_bound
+megabytes: 1000  # a tree of this size stops growing, and the search goes on

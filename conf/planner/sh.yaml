@@ -1,0 +1,6 @@
+# Sequential Halving at the root, UCT below. Its rounds share the iterations or the time.
+name: sh
+iterations: null  # a move; 1000 if seconds is null too
+seconds: null  # a move; with iterations too, the search ends at whichever comes first
+exploration: 1.0  # c in mean + c * sqrt(2 ln N / n); scale it with the returns
+megabytes: 1000  # a tree of this size stops growing, and the search goes on

@@ -1,0 +1,95 @@
+"""An iteration of the search: select a leaf, evaluate it, back its value up.
+
+`select` leaves the walk at the leaf. To evaluate the leaf is to add each player's remaining return to the
+walk's rewards, as `play_out` does. All that `back_up` needs is kept in arrays, so the three can run apart.
+"""
+
+import numpy as np
+
+from framework import NOBODY
+from framework.compiled import Array, Record, call, compiled, inline, layout, unsigned
+
+from .root import UCB, Arms, pull, recommend
+from .tree import NONE, ROOT, Tree, outcome_child, plant, record, ucb_child, untried_child
+from .walk import Walk, earned, identify, play, play_out, restart
+
+MAX_DEPTH = 1024  # moves; the playout takes over from there
+
+# A move on the way to the leaf.
+STEP = layout(
+    node=np.int64,
+    outcome=np.int64,  # the node of what came of it, or NONE
+    player=np.int64,
+    earned=np.float64,  # by that player, before the move
+    weight=np.float64,
+)
+
+
+@compiled
+def iterate(
+    rules: Record, tree: Tree, walk: Walk, arms: Arms, path: Array, count: int, moves: Array, shares: Array
+) -> tuple[int, int, float]:
+    """Runs `count` iterations. Returns the number of root moves, the recommended one and its mean.
+
+    `moves` gets the root's moves, and `shares` each action's share of the visits.
+    """
+    root = tree.nodes[ROOT]
+    if tree.header.size == 0:
+        restart(rules, walk)
+        plant(rules, tree, walk, call.player(rules, walk.state))
+        arms.schedule.survivors = 0
+    for _ in range(count):
+        depth = select(rules, tree, walk, arms, path)
+        play_out(rules, walk)
+        back_up(tree, walk, path, depth)
+
+    for offset in range(root.slots):
+        child = tree.nodes[root.first + offset]
+        moves[offset] = child.label
+        shares[child.label] = child.visits / root.visits if offset < root.tried else 0.0
+    chosen = tree.nodes[recommend(tree, arms)]
+    return root.slots, chosen.label, chosen.total / chosen.visits
+
+
+@inline
+def select(rules: Record, tree: Tree, walk: Walk, arms: Arms, path: Array) -> int:
+    """Walks down to a new node, or to the end of the episode. Returns the number of steps put in `path`."""
+    restart(rules, walk)
+    at, node, depth = walk.at, tree.nodes[ROOT], 0
+    at.mover = node.mover
+    while at.mover != NOBODY and at.moves_left > 0 and depth < MAX_DEPTH:
+        child = untried_child(rules, tree, walk, node)
+        if child == NONE and not node.is_complete:
+            break  # the tree is full
+        if child == NONE:
+            child = pull(tree, arms) if depth == 0 and arms.schedule.policy != UCB else ucb_child(tree, node)
+        step = path[unsigned(depth)]
+        step.node, step.outcome, step.player = child, NONE, at.mover
+        step.earned, step.weight = earned(walk, at.mover), at.weight
+        depth += 1
+        node = tree.nodes[unsigned(child)]
+        luck = play(rules, walk, node.label)
+
+        if at.chance or at.noisy:
+            at.mover = call.player(rules, walk.state)
+            if at.mover != NOBODY:
+                step.outcome = outcome_child(tree, node, identify(rules, walk, at.mover, luck))
+            if step.outcome == NONE:
+                break
+            node = tree.nodes[step.outcome]
+        if node.visits == 0:
+            at.mover = node.mover = call.player(rules, walk.state)
+            break
+        at.mover = node.mover
+    return depth
+
+
+@inline
+def back_up(tree: Tree, walk: Walk, path: Array, depth: int) -> None:
+    """Credits each move with what its own player earned from then on."""
+    tree.nodes[ROOT].visits += 1
+    for level in range(depth):
+        step = path[level]
+        record(tree, step.node, (earned(walk, step.player) - step.earned) / step.weight)
+        if step.outcome != NONE:
+            tree.nodes[step.outcome].visits += 1

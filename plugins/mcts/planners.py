@@ -1,0 +1,105 @@
+"""The planners: each is the one search with a root policy and a rule for the final choice."""
+
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field, model_validator
+
+from framework import Decision, Environment, Options, Planner, State
+from framework.needs import LISTED_ACTIONS, PERFECT_INFORMATION, SIMULATION, TURNS
+
+from . import root
+from .search import Search
+from .tree import NODE_BYTES, NODES_PER_ITERATION
+
+DEFAULT_ITERATIONS = 1000
+KEPT_NODES = 500_000  # a larger tree gives its memory back after the move
+RECOMMENDATIONS = {
+    "most_visited": root.MOST_VISITED,
+    "best_mean": root.BEST_MEAN,
+    "lower_bound": root.LOWER_BOUND,
+}
+
+
+class SearchOptions(Options):
+    iterations: int | None = Field(ge=1, le=10**15)
+    seconds: float | None = Field(gt=0)
+    exploration: float = Field(ge=0)
+    megabytes: int = Field(ge=1, le=200_000)  # nodes are numbered in 32 bits
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_a_budget(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """A default in the YAML would cap every search that asks for seconds."""
+        if values.get("iterations") is None and values.get("seconds") is None:
+            return {**values, "iterations": DEFAULT_ITERATIONS}
+        return values
+
+
+class AnytimeOptions(SearchOptions):
+    recommend: Literal["most_visited", "best_mean", "lower_bound"]
+
+
+class TreeSearch(Planner):
+    options: SearchOptions
+    needs = (TURNS, PERFECT_INFORMATION, SIMULATION, LISTED_ACTIONS)
+    policy: ClassVar[int]
+    recommendation: int
+
+    def __init__(self, options: SearchOptions) -> None:
+        super().__init__(options)
+        self._idle: list[Search] = []  # building a search takes longer than a small one runs
+
+    def decide(self, env: Environment, state: State, player: int, seed: int) -> Decision:
+        try:
+            search = self._idle.pop()
+        except IndexError:
+            search = None
+        if search is None or search.env is not env:
+            search = self._new_search(env, self.options.iterations)
+        search.restart(state, seed)
+        decision = search.run(self.options.iterations, self.options.seconds)
+        if search.tree.header["size"] <= KEPT_NODES:
+            self._idle.append(search)
+        return decision
+
+    def _new_search(self, env: Environment, iterations: int | None) -> Search:
+        capacity = self.options.megabytes * 10**6 // NODE_BYTES
+        if iterations is not None:
+            capacity = min(capacity, NODES_PER_ITERATION * iterations)
+        capacity += 1 + env.actions  # the root's moves always fit
+        return Search(env, capacity, self.options.exploration, self.policy, self.recommendation)
+
+
+class AnytimeSearch(TreeSearch):
+    """A search that need not know its budget."""
+
+    options: AnytimeOptions
+
+    def __init__(self, options: AnytimeOptions) -> None:
+        super().__init__(options)
+        self.recommendation = RECOMMENDATIONS[options.recommend]
+
+
+class Uct(AnytimeSearch):
+    """UCB1 at the root as everywhere else (Kocsis and Szepesvári 2006)."""
+
+    policy = root.UCB
+
+
+class SequentialHalving(TreeSearch):
+    """Rounds that share the budget equally, each dropping the worse half (Karnin, Koren and Somekh 2013)."""
+
+    policy = root.HALVING
+    recommendation = root.BEST_SURVIVOR
+
+
+class AnytimeHalving(AnytimeSearch):
+    """Pass after pass of the shortest Sequential Halving (Sagers, Winands and Soemers 2024)."""
+
+    policy = root.ANYTIME_HALVING
+
+
+class ContinuousHalving(AnytimeSearch):
+    """Halving without rounds: a move's visits fall off as 1 / rank."""
+
+    policy = root.CONTINUOUS_HALVING

@@ -1,0 +1,151 @@
+"""One simulated episode from the root: its state, its rewards, and the playout that ends it."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from framework import CHANCE, NOBODY, Environment, State
+from framework.compiled import (
+    Array,
+    Record,
+    below,
+    call,
+    inline,
+    layout,
+    mix,
+    new_record,
+    new_stream,
+    signed,
+    unsigned,
+)
+
+NEGLIGIBLE = 1e-6  # a walk ends once the discount has shrunk rewards to this
+
+WALK = layout(
+    mover=np.int64,  # at the leaf; NOBODY once the walk is over
+    horizon=np.int64,  # moves that a walk may make
+    moves_left=np.int64,
+    weight=np.float64,  # what a reward is now worth at the root
+    chance=np.bool_,
+    noisy=np.bool_,
+    keyed=np.bool_,
+    plays_fast=np.bool_,
+)
+
+
+class Walk(NamedTuple):
+    at: Record
+    rng: Record
+    root: Array
+    state: Array
+    spare: Array
+    rewards: Array  # per player; each counts `at.weight` at the root
+    banked: Array  # per player: earlier rewards, already discounted
+    listed: Array  # scratch space for the rules, as are the probabilities
+    probabilities: Array
+    played: Array  # the moves of the last fast playout, and who made them
+    movers: Array
+
+
+def new_walk(env: Environment) -> Walk:
+    with env.rules as rules:
+        recorded = env.move_limit if rules["playout"] else 0
+    root, state, spare = env.rules.new_states(3)
+    return Walk(
+        at=new_record(WALK, chance=env.chance, noisy=env.noisy, keyed=env.keyed),
+        rng=new_stream(0),
+        root=root,
+        state=state,
+        spare=spare,
+        rewards=np.zeros(env.players),
+        banked=np.zeros(env.players),
+        listed=np.zeros(env.actions, np.int32),
+        probabilities=np.zeros(env.actions),
+        played=np.empty(recorded, np.int32),
+        movers=np.empty(recorded, np.int32),
+    )
+
+
+def set_root(walk: Walk, env: Environment, state: State, seed: int) -> None:
+    env.rules.store(state.position, walk.root)
+    horizon = env.move_limit - state.moves
+    if env.discount < 1:
+        horizon = min(horizon, math.ceil(math.log(NEGLIGIBLE, max(env.discount, NEGLIGIBLE))))
+    walk.at["horizon"] = horizon
+    # A fast playout sums its rewards as they are.
+    walk.at["plays_fast"] = len(walk.played) > 0 and env.discount == 1
+    walk.rng["state"] = seed % 2**64
+
+
+@inline
+def restart(rules: Record, walk: Walk) -> None:
+    call.copy(rules, walk.state, walk.root)
+    walk.at.moves_left, walk.at.weight = walk.at.horizon, 1.0
+    for player in range(rules.players):
+        walk.rewards[player] = walk.banked[player] = 0.0
+
+
+@inline
+def earned(walk: Walk, player: int) -> float:
+    """The player's return since the root, discounted."""
+    return walk.banked[unsigned(player)] + walk.at.weight * walk.rewards[unsigned(player)]
+
+
+@inline
+def play(rules: Record, walk: Walk, action: int) -> int:
+    """Makes a move and lets chance answer. Returns a hash of what chance did."""
+    at, state, luck = walk.at, walk.state, 0
+    call.apply(rules, state, action, walk.rewards, walk.rng)
+    while at.chance and call.player(rules, state) == CHANCE:
+        outcome = call.sample_outcome(rules, state, walk.rng, walk.listed, walk.probabilities)
+        call.apply(rules, state, outcome, walk.rewards, walk.rng)
+        luck = _absorb(luck, outcome)
+    at.moves_left -= 1
+    if rules.discount != 1:
+        for player in range(rules.players):
+            walk.banked[player] += at.weight * walk.rewards[player]
+            walk.rewards[player] = 0.0
+        at.weight *= rules.discount
+    return luck
+
+
+@inline
+def identify(rules: Record, walk: Walk, mover: int, luck: int) -> int:
+    """A label that tells the outcomes of one move apart. Equal labels offer the same mover the same moves."""
+    if walk.at.noisy:
+        luck = _absorb(luck, mover)
+        if walk.at.keyed:
+            luck = _absorb(luck, call.key(rules, walk.state, mover))
+        for index in range(call.legal(rules, walk.state, mover, walk.listed)):
+            luck = _absorb(luck, walk.listed[index])
+    return luck
+
+
+@inline
+def play_out(rules: Record, walk: Walk) -> None:
+    """Evaluates the leaf by playing uniformly random moves to the end."""
+    at, state, mover = walk.at, walk.state, walk.at.mover
+    if mover == NOBODY or at.moves_left == 0 or (at.plays_fast and _play_out_fast(rules, walk)):
+        return
+    while mover != NOBODY and at.moves_left > 0:
+        count = call.legal(rules, state, mover, walk.listed)
+        play(rules, walk, walk.listed[unsigned(below(walk.rng, count))])
+        mover = call.player(rules, state)
+
+
+@inline
+def _play_out_fast(rules: Record, walk: Walk) -> bool:
+    """The environment's playout cannot know the moves left. Once it overruns them, the search does without."""
+    call.copy(rules, walk.spare, walk.state)
+    # Nothing is discounted here, so `banked` is free to take the playout's rewards.
+    if call.playout(rules, walk.spare, walk.banked, walk.rng, walk.played, walk.movers) > walk.at.moves_left:
+        walk.at.plays_fast = False
+        for player in range(rules.players):
+            walk.banked[player] = 0.0
+    return walk.at.plays_fast
+
+
+@inline
+def _absorb(digest: int, number: int) -> int:
+    return signed(mix(digest + number + 1))

@@ -66,6 +66,9 @@ _define([operator.rshift], _SHIFT, lambda builder, bits, by: builder.lshr(bits, 
 _define([operator.eq], _TWO, lambda builder, one, two: builder.icmp_unsigned("==", one, two), is_test=True)
 _define([operator.ne], _TWO, lambda builder, one, two: builder.icmp_unsigned("!=", one, two), is_test=True)
 _define([bool], _ONE, lambda builder, bits: builder.icmp_unsigned("!=", bits, bits.type(0)), is_test=True)
+_define(
+    [operator.not_], _ONE, lambda builder, bits: builder.icmp_unsigned("==", bits, bits.type(0)), is_test=True
+)
 
 
 def _primitive(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
@@ -193,12 +196,28 @@ def random_cell(rng: Record, bits: Bits) -> int:
 
 
 @inline
-def list_cells(bits: Bits, first_id: int, out: Pointer, length: int) -> int:
-    """Appends `first_id + cell` for each cell to a list of `length` entries, and returns its new length."""
+def list_cells(bits: Bits, spacing: int, offset: int, out: Pointer, length: int) -> int:
+    """Appends `spacing * cell + offset` per cell to a list of `length` entries; gives the new length."""
     for word in words(bits):
         while word:
-            out[length] = first_id + lowest(word)
+            out[length] = spacing * lowest(word) + offset
             length += 1
             word &= word - unsigned(1)
-        first_id += 64
-    return signed(length)
+        offset += spacing * 64
+    return length
+
+
+@inline
+def random_move(rng: Record, kinds: tuple[Bits, ...]) -> int:
+    """Uniformly one of the moves in a bitboard per kind, numbered `len(kinds) * cell + kind`."""
+    place, room = unsigned(random_cell(rng, join(kinds))), unsigned(capacity(kinds[0]))
+    return len(kinds) * signed(place % room) + signed(place // room)
+
+
+@inline
+def list_moves(kinds: tuple[Bits, ...], out: Pointer) -> int:
+    """All that `random_move` may draw."""
+    length = 0
+    for kind, cells in enumerate(kinds):
+        length = list_cells(cells, len(kinds), kind, out, length)
+    return length

@@ -1,8 +1,9 @@
 """What the games share as environments: their facts, their notation and their drawing."""
 
-from collections.abc import Sequence
+from textwrap import dedent
 from typing import Annotated, ClassVar
 
+from numpy.typing import DTypeLike
 from pydantic import Field
 
 from framework import NOBODY, Action, Options, State
@@ -21,17 +22,18 @@ class BoardGame(CompiledEnvironment):
     players = 2
     keyed = True
 
+    last_action: ClassVar[str] = "pass"  # the name of the action after the cells, if there is one
     first_row_on_top: ClassVar[bool] = False
     slant: ClassVar[int] = 0  # of a hexagonal board: the half cells that each row lies right of the last
 
-    def __init__(self, options: Options, grid: Grid, action_names: Sequence[str]) -> None:
+    def __init__(self, options: Options, grid: Grid, actions: int, **fields: DTypeLike) -> None:
+        """`fields` are what the game adds to the state."""
         super().__init__(options)
-        self.grid, self.action_names = grid, action_names
-        self.actions = len(action_names)
-        self.state_layout = state_layout(grid.bitboard)
+        self.grid, self.actions = grid, actions
+        self.state_layout = state_layout(grid.bitboard, **fields)
 
     def action_name(self, state: State, action: Action) -> str:
-        return self.action_names[action]
+        return self.grid.names[action] if action < self.grid.size else self.last_action
 
     def pieces(self, fields: Record) -> dict[int, str]:
         """The symbol of each cell that is not empty."""
@@ -43,17 +45,20 @@ class BoardGame(CompiledEnvironment):
         return "\n".join([*self._draw(self.pieces(self.view(state.position))), self._status(state)])
 
     def _draw(self, pieces: dict[int, str]) -> list[str]:
+        """Each row's number and each column's letter stand one step before its first cell."""
         grid = self.grid
-        symbols = dict.fromkeys(grid.cells, ".") | pieces
-        width = max(map(len, grid.letters))
-        lines = []
-        for row in range(grid.rows):
-            shown = (symbols.get(row * grid.columns + column, " ") for column in range(grid.columns))
-            lines.append(
-                " " * self.slant * row + f"{row + 1:2} " + " ".join(own.rjust(width) for own in shown)
-            )
-        lines.insert(0, "   " + " ".join(letter.rjust(width) for letter in grid.letters))
-        return lines if self.first_row_on_top else lines[::-1]
+        texts: dict[tuple[int, int], str] = {}
+        for cell in grid.cells:
+            row, column = divmod(cell, grid.columns)
+            texts[row, column] = pieces.get(cell, ".")
+            texts.setdefault((row, column - 1), str(row + 1))
+            texts.setdefault((row - 1, column), grid.letters[column])
+        pitch = 1 + max(map(len, grid.letters))
+        lines = [""] * (grid.rows + 1)
+        for (row, column), text in sorted(texts.items()):
+            end = pitch * (column + grid.rows + 2) + self.slant * row
+            lines[row + 1] += text.rjust(end - len(lines[row + 1]))
+        return dedent("\n".join(lines if self.first_row_on_top else lines[::-1])).splitlines()
 
     def _status(self, state: State) -> str:
         fields = self.view(state.position)

@@ -24,14 +24,17 @@ Test = Callable[[int, int], bool]  # of a row and a column
 
 
 class Grid:
+    """A board whose cells touch, and form lines, along `axes`."""
+
     def __init__(
         self,
         rows: int,
         columns: int,
+        axes: Sequence[int] = range(4),
         has_cell: Test = lambda row, column: True,
         letters: Sequence[str] = ascii_lowercase,
     ) -> None:
-        self.rows, self.columns, self.letters = rows, columns, letters[:columns]
+        self.rows, self.columns, self.axes, self.letters = rows, columns, axes, letters[:columns]
         self.size = rows * columns
         self.cells = [cell for cell in range(self.size) if has_cell(*divmod(cell, columns))]
         self.names = [f"{letter}{row + 1}" for row in range(rows) for letter in self.letters]
@@ -54,6 +57,17 @@ class Grid:
     def named(self, names: str) -> Record:
         return self.pack(map(self.names.index, names.split()))
 
+    def move_name(self, origin: int, target: int) -> str:
+        return f"{self.names[origin]}-{self.names[target]}"
+
+    def having_neighbours(self, axis: int, *distances: int) -> Record:
+        """The cells that have another at each of these distances ahead along the axis."""
+        places = {divmod(cell, self.columns) for cell in self.cells if axis in self.axes}
+        up, right = STEPS[axis]
+        return self.where(
+            lambda row, column: all((row + up * far, column + right * far) in places for far in distances)
+        )
+
     def table(self, boards: Iterable[Record]) -> Array:
         """Bitboards by cell, padded so that boards of one width share their compiled rules."""
         listed = np.array(list(boards))
@@ -61,18 +75,11 @@ class Grid:
 
     def setup(self, **fields: Any) -> Record:
         """What the functions below read, and a game's own `fields`, typed after their values."""
-        places = {divmod(cell, self.columns) for cell in self.cells}
-        has_ahead = [
-            self.pack(
-                row * self.columns + column for row, column in places if (row + up, column + right) in places
-            )
-            for up, right in STEPS
-        ]
         values = {
             "columns": self.columns,
             "size": self.size,
             "board": self.pack(self.cells),
-            "has_ahead": np.array(has_ahead),
+            "has_ahead": np.array([self.having_neighbours(axis, 1) for axis in range(4)]),
             **fields,
             "alone": self.table(self.pack([cell]) for cell in range(self.size)),
         }
@@ -103,8 +110,19 @@ def behind(setup: Record, cells: Bits, axis: int) -> Bits:
 
 
 @inline
+def step(setup: Record, cells: Bits, axis: int, is_ahead: bool) -> Bits:
+    return ahead(setup, cells, axis) if is_ahead else behind(setup, cells, axis)
+
+
+@inline
 def beside(setup: Record, cells: Bits, axis: int) -> Bits:
     return ahead(setup, cells, axis) | behind(setup, cells, axis)
+
+
+@inline
+def neighbours(setup: Record, cells: Bits) -> Bits:
+    straight = beside(setup, cells, ROW) | beside(setup, cells, COLUMN)
+    return straight | beside(setup, cells, DIAGONAL) | beside(setup, cells, ANTIDIAGONAL)
 
 
 @inline
@@ -117,23 +135,18 @@ def runs(setup: Record, stones: Bits, axis: int, length: int) -> Bits:
 
 
 @inline
-def hexagon_has_line(setup: Record, stones: Bits, length: int) -> bool:
-    """Whether `length` or more stones are in a line, on a board without the antidiagonal."""
-    straight = runs(setup, stones, ROW, length) | runs(setup, stones, COLUMN, length)
-    return bool(straight | runs(setup, stones, DIAGONAL, length))
-
-
-@inline
 def has_line(setup: Record, stones: Bits, length: int) -> bool:
-    return hexagon_has_line(setup, stones, length) | bool(runs(setup, stones, ANTIDIAGONAL, length))
+    """Whether `length` or more stones are in a line."""
+    straight = runs(setup, stones, ROW, length) | runs(setup, stones, COLUMN, length)
+    return bool(straight | runs(setup, stones, DIAGONAL, length) | runs(setup, stones, ANTIDIAGONAL, length))
 
 
 @inline
-def flood(neighbours: Callable[[Record, Bits], Bits], setup: Record, seeds: Bits, within: Bits) -> Bits:
+def flood(touching: Callable[[Record, Bits], Bits], setup: Record, seeds: Bits, within: Bits) -> Bits:
     """The cells of `within` that are connected to a seed through it."""
     reached = seeds & within
     while True:
-        grown = reached | (neighbours(setup, reached) & within)
+        grown = reached | (touching(setup, reached) & within)
         if grown == reached:
             return reached
         reached = grown

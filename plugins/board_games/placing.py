@@ -27,7 +27,7 @@ def swap(state: Record) -> None:
 
 @inline
 def legal(setup: Record, state: Record, mover: int, actions: Pointer) -> int:
-    length = list_cells(empty_cells(setup, state), 0, actions, 0)
+    length = list_cells(empty_cells(setup, state), 1, 0, actions, 0)
     if may_swap(setup, state):
         actions[length] = setup.size
         return length + 1
@@ -59,7 +59,7 @@ def fill_at_random(
 
     `may_be_over(setup, own, other, colour)` must hold for every finished game, whatever stones are added.
     """
-    length = list_cells(empty_cells(setup, state), 0, actions, 0)
+    length = list_cells(empty_cells(setup, state), 1, 0, actions, 0)
     played = drawn = 0
     horizon = length  # the game may be over after this many moves
     while state.mover != NOBODY:

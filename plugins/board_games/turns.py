@@ -4,6 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import DTypeLike
 
 from framework import NOBODY
@@ -80,6 +83,21 @@ def guess(state: Record, observer: int, lead: float) -> float:
     return (lead if observer == state.mover else -lead) / (1.0 + abs(lead))
 
 
+def _copy_to_stack(typing: Any, record: Any) -> Any:
+    """A copy of a record that no pointer can reach, so that LLVM may keep its fields in registers."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        copy = cgutils.alloca_once(builder, values[0].type.pointee)
+        copy.align = 8
+        cgutils.raw_memcpy(builder, copy, values[0], context.get_constant(types.intp, record.size), 1)
+        return copy
+
+    return record(record), generate
+
+
+_local_copy = intrinsic(_copy_to_stack)
+
+
 @inline
 def play_to_the_end(
     random_action: Callable[[Record, Record, Record], int],
@@ -92,10 +110,12 @@ def play_to_the_end(
     movers: Pointer,
 ) -> int:
     """A playout for games that can draw a legal action faster than they can list them all."""
+    state, stream = _local_copy(state), _local_copy(rng)
     played = 0
     while state.mover != NOBODY:
-        action = random_action(setup, state, rng)
+        action = random_action(setup, state, stream)
         actions[played], movers[played] = action, state.mover
-        apply(setup, state, action, rewards, rng)
+        apply(setup, state, action, rewards, stream)
         played += 1
+    rng.state = stream.state
     return played

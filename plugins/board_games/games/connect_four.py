@@ -3,12 +3,12 @@
 import numpy as np
 from pydantic import Field
 
-from framework import Options
+from framework import Action, Options, State
 from framework.compiled import Functions, Pointer, Record, inline, unsigned
 
 from ..bitboards import Bits, list_cells, load, random_cell
 from ..game import BoardGame, Side
-from ..grid import COLUMN, Grid, ahead, bit, has_line
+from ..grid import COLUMN, Grid, ahead, has_line
 from ..turns import DRAW, WIN, empty_cells, end_game, end_turn, key, play_to_the_end, player, start_empty
 from ..windows import line_heuristic
 
@@ -24,7 +24,7 @@ def landing_cells(setup: Record, state: Record) -> Bits:
 @inline
 def legal(setup: Record, state: Record, mover: int, actions: Pointer) -> int:
     open_tops = empty_cells(setup, state) & ~load(setup.has_ahead[COLUMN])
-    return list_cells(open_tops, setup.columns - setup.size, actions, 0)
+    return list_cells(open_tops, 1, setup.columns - setup.size, actions, 0)
 
 
 @inline
@@ -63,10 +63,13 @@ class ConnectFour(BoardGame):
     def __init__(self, options: ConnectFourOptions) -> None:
         columns = range(options.columns)
         grid = Grid(options.rows, options.columns, letters=[str(column + 1) for column in columns])
-        super().__init__(options, grid, grid.letters)
+        super().__init__(options, grid, grid.columns)
         self.setup = grid.setup(
             line=LINE,
             column_cells=grid.table(grid.pack(grid.cells[column :: grid.columns]) for column in columns),
             column_of=np.resize(np.array(columns, np.uint8), grid.capacity),
         )
         self.move_limit = grid.size
+
+    def action_name(self, state: State, action: Action) -> str:
+        return self.grid.letters[action]

@@ -60,6 +60,6 @@ class TicTacToe(BoardGame):
 
     def __init__(self, options: TicTacToeOptions) -> None:
         grid = Grid(options.rows, options.columns)
-        super().__init__(options, grid, grid.names)
+        super().__init__(options, grid, grid.size)
         self.setup = grid.setup(line=options.k, swap=False)
         self.move_limit = grid.size

@@ -1,0 +1,3 @@
+# Race a pawn to the far row.
+name: breakthrough
+size: 8  # 4 to 20

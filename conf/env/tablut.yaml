@@ -1,0 +1,2 @@
+# The king runs for the edge, and the attackers try to take him.
+name: tablut

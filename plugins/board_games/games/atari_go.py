@@ -1,0 +1,55 @@
+"""Atari Go: the first capture wins."""
+
+from string import ascii_lowercase
+
+from pydantic import Field
+
+from framework import Options
+from framework.compiled import Functions, Pointer, Record, inline
+
+from ..bitboards import count, load
+from ..game import BoardGame, Side
+from ..grid import COLUMN, ROW, Grid, neighbours
+from ..liberties import after_placing, legal, random_action
+from ..turns import WIN, empty_cells, end_game, end_turn, guess, key, play_to_the_end, player, start_empty
+
+
+@inline
+def apply(setup: Record, state: Record, cell: int, rewards: Pointer, rng: Record) -> None:
+    before = load(state.other)
+    own, other = (load(state.own), before) if cell == setup.size else after_placing(setup, state, cell)
+    end_turn(state, own, other)
+    if other != before:
+        end_game(state, rewards, WIN)
+
+
+@inline
+def heuristic(setup: Record, state: Record, observer: int) -> float:
+    """Liberties."""
+    empty = empty_cells(setup, state)
+    lead = count(neighbours(setup, load(state.own)) & empty) - count(
+        neighbours(setup, load(state.other)) & empty
+    )
+    return guess(state, observer, 0.1 * lead)
+
+
+@inline
+def playout(
+    setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
+) -> int:
+    return play_to_the_end(random_action, apply, setup, state, rewards, rng, actions, movers)
+
+
+class AtariGoOptions(Options):
+    size: Side = Field(ge=2)
+
+
+class AtariGo(BoardGame):
+    options: AtariGoOptions
+    functions = Functions(start_empty, player, legal, apply, key=key, heuristic=heuristic, playout=playout)
+
+    def __init__(self, options: AtariGoOptions) -> None:
+        grid = Grid(options.size, options.size, (ROW, COLUMN), letters=ascii_lowercase.replace("i", ""))
+        super().__init__(options, grid, grid.size + 1)
+        self.setup = grid.setup()
+        self.move_limit = 2 * grid.size

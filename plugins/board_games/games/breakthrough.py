@@ -1,0 +1,103 @@
+"""Breakthrough: pawns step ahead and capture diagonally. Reaching the far row or taking every pawn wins.
+
+An action is `3 * target + lane`, the lanes being the antidiagonal, the column and the diagonal.
+"""
+
+import numpy as np
+from pydantic import Field
+
+from framework import Action, Options, State
+from framework.compiled import Functions, Pointer, Record, inline, signed, unsigned
+
+from ..bitboards import Bits, count, list_moves, load, random_move
+from ..game import BoardGame, Side
+from ..grid import ANTIDIAGONAL, COLUMN, DIAGONAL, Grid, bit, step
+from ..turns import WIN, end_game, end_turn, guess, key, play_to_the_end, player, set_out_pieces
+
+LANES = 3
+
+
+@inline
+def targets(setup: Record, state: Record) -> tuple[Bits, Bits, Bits]:
+    own, is_upwards = load(state.own), state.colour == 0
+    return (
+        step(setup, own, ANTIDIAGONAL, is_upwards) & ~own,
+        step(setup, own, COLUMN, is_upwards) & ~(own | load(state.other)),
+        step(setup, own, DIAGONAL, is_upwards) & ~own,
+    )
+
+
+@inline
+def origin_and_target(columns: int, colour: int, action: int) -> tuple[int, int]:
+    target = signed(unsigned(action) // unsigned(LANES))
+    distance = columns - 1 + action - LANES * target
+    return target + distance if colour else target - distance, target
+
+
+@inline
+def legal(setup: Record, state: Record, mover: int, actions: Pointer) -> int:
+    """There is always a move: nothing of its own side blocks the foremost pawn's diagonals."""
+    return list_moves(targets(setup, state), actions)
+
+
+@inline
+def apply(setup: Record, state: Record, action: int, rewards: Pointer, rng: Record) -> None:
+    origin, target = origin_and_target(setup.columns, state.colour, action)
+    own = load(state.own) ^ bit(setup, origin) ^ bit(setup, target)
+    other = load(state.other) & ~own
+    has_arrived = bool(own & load(setup.goal[state.colour]))
+    end_turn(state, own, other)
+    if has_arrived or not other:
+        end_game(state, rewards, WIN)
+
+
+@inline
+def strength(setup: Record, pawns: Bits, colour: int) -> float:
+    """Pawns, worth more as they near their goal, and more while they guard the home row."""
+    total = 0.3 * count(pawns) + 0.05 * count(pawns & load(setup.goal[1 - colour]))
+    row = load(setup.goal[colour])
+    for worth in (0.3, 0.1, 0.03):
+        row = step(setup, row, COLUMN, colour == 1)
+        total += worth * count(pawns & row)
+    return total
+
+
+@inline
+def heuristic(setup: Record, state: Record, observer: int) -> float:
+    colour = signed(state.colour)
+    lead = strength(setup, load(state.own), colour) - strength(setup, load(state.other), 1 - colour)
+    return guess(state, observer, lead)
+
+
+@inline
+def random_action(setup: Record, state: Record, rng: Record) -> int:
+    return random_move(rng, targets(setup, state))
+
+
+@inline
+def playout(
+    setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
+) -> int:
+    return play_to_the_end(random_action, apply, setup, state, rewards, rng, actions, movers)
+
+
+class BreakthroughOptions(Options):
+    size: Side = Field(ge=4)
+
+
+class Breakthrough(BoardGame):
+    options: BreakthroughOptions
+    functions = Functions(set_out_pieces, player, legal, apply, key=key, heuristic=heuristic, playout=playout)
+
+    def __init__(self, options: BreakthroughOptions) -> None:
+        side = options.size
+        grid = Grid(side, side)
+        super().__init__(options, grid, LANES * grid.size)
+        self.setup = grid.setup(
+            start=np.array([grid.pack(grid.cells[: 2 * side]), grid.pack(grid.cells[-2 * side :])]),
+            goal=np.array([grid.pack(grid.cells[-side:]), grid.pack(grid.cells[:side])]),
+        )
+        self.move_limit = 4 * grid.size  # every pawn has fewer steps to go than the board has rows
+
+    def action_name(self, state: State, action: Action) -> str:
+        return self.grid.move_name(*origin_and_target(self.grid.columns, state.mover, action))

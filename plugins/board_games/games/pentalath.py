@@ -1,0 +1,46 @@
+"""Pentalath: five or more stones in a line win, and groups without a liberty are captured."""
+
+from framework import Options
+from framework.compiled import Functions, Pointer, Record, inline
+
+from ..bitboards import load
+from ..game import BoardGame
+from ..grid import COLUMN, DIAGONAL, ROW, Grid, has_line
+from ..liberties import after_placing, legal, random_action
+from ..turns import DRAW, TURN_LIMIT, WIN, end_game, end_turn, key, play_to_the_end, player, start_empty
+from ..windows import line_heuristic
+
+LINE = 5
+SIDE = 7  # of the trapezium's three short edges
+
+
+@inline
+def apply(setup: Record, state: Record, cell: int, rewards: Pointer, rng: Record) -> None:
+    own, other = (
+        (load(state.own), load(state.other)) if cell == setup.size else after_placing(setup, state, cell)
+    )
+    end_turn(state, own, other)
+    if has_line(setup, own, LINE):
+        end_game(state, rewards, WIN)
+    elif state.turns == TURN_LIMIT:
+        end_game(state, rewards, DRAW)
+
+
+@inline
+def playout(
+    setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
+) -> int:
+    return play_to_the_end(random_action, apply, setup, state, rewards, rng, actions, movers)
+
+
+class Pentalath(BoardGame):
+    functions = Functions(
+        start_empty, player, legal, apply, key=key, heuristic=line_heuristic, playout=playout
+    )
+    move_limit = TURN_LIMIT
+    slant = -1
+
+    def __init__(self, options: Options) -> None:
+        grid = Grid(SIDE, 2 * SIDE - 1, (ROW, COLUMN, DIAGONAL), lambda row, column: column < SIDE + row)
+        super().__init__(options, grid, grid.size + 1)
+        self.setup = grid.setup(line=LINE)

@@ -1,0 +1,115 @@
+"""Reversi: a disc flips the enemy runs that it traps, and the side with more discs at the end wins."""
+
+import math
+
+import numpy as np
+from pydantic import Field
+
+from framework import Options
+from framework.compiled import Functions, Pointer, Record, inline
+
+from ..bitboards import Bits, capacity, count, list_cells, load, only_if, random_cell, store
+from ..game import BoardGame, Side
+from ..grid import Grid, bit, stride
+from ..turns import empty_cells, end_game, end_turn, guess, key, play_to_the_end, player, set_out_pieces
+
+
+@inline
+def enemy_runs(setup: Record, origins: Bits, enemies: Bits, axis: int) -> tuple[Bits, Bits]:
+    """The runs of enemies that start right ahead of an origin, and those that start right behind one."""
+    step = stride(setup, axis)
+    inner = enemies & load(setup.inner[axis])  # no run ends on an edge, so none wraps round it
+    pairs = inner & (inner >> step)
+    front, back = inner & (origins << step), inner & (origins >> step)
+    front, back = front | (inner & (front << step)), back | (inner & (back >> step))
+    for _ in range(int(math.sqrt(capacity(enemies))) // 2 - 2):  # a constant, so the loop unrolls
+        front |= (pairs << step) & (front << 2 * step)
+        back |= pairs & (back >> 2 * step)
+    return front, back
+
+
+@inline
+def placements(setup: Record, own: Bits, other: Bits) -> Bits:
+    ends = only_if(own, False)
+    for axis in range(4):
+        front, back = enemy_runs(setup, own, other, axis)
+        ends |= (front << stride(setup, axis)) | (back >> stride(setup, axis))
+    return ends & ~(own | other)
+
+
+@inline
+def flips(setup: Record, disc: Bits, own: Bits, other: Bits) -> Bits:
+    trapped = only_if(own, False)
+    for axis in range(4):
+        front, back = enemy_runs(setup, disc, other, axis)
+        trapped |= only_if(front, bool(own & (front << stride(setup, axis))))
+        trapped |= only_if(back, bool(own & (back >> stride(setup, axis))))
+    return trapped
+
+
+@inline
+def reset(setup: Record, state: Record, rng: Record) -> None:
+    set_out_pieces(setup, state, rng)
+    store(state.placements, placements(setup, load(state.own), load(state.other)))
+
+
+@inline
+def legal(setup: Record, state: Record, mover: int, actions: Pointer) -> int:
+    actions[0] = setup.size  # the pass, unless a placement takes its place
+    return max(1, list_cells(load(state.placements), 1, 0, actions, 0))
+
+
+@inline
+def apply(setup: Record, state: Record, cell: int, rewards: Pointer, rng: Record) -> None:
+    own, other = load(state.own), load(state.other)
+    if cell != setup.size:
+        flipped = flips(setup, bit(setup, cell), own, other)
+        own, other = own | flipped | bit(setup, cell), other ^ flipped
+    end_turn(state, own, other)
+    store(state.placements, placements(setup, other, own))
+    if not (load(state.placements) or placements(setup, own, other)):
+        end_game(state, rewards, np.sign(count(own) - count(other)))
+
+
+@inline
+def heuristic(setup: Record, state: Record, observer: int) -> float:
+    """Corners and mobility, and discs once few cells are left."""
+    own, other, corners = load(state.own), load(state.other), load(setup.corners)
+    lead = 0.5 * (count(own & corners) - count(other & corners))
+    lead += 0.05 * (count(load(state.placements)) - count(placements(setup, other, own)))
+    lead += 0.1 * (count(own) - count(other)) / (1 + count(empty_cells(setup, state)))
+    return guess(state, observer, lead)
+
+
+@inline
+def random_action(setup: Record, state: Record, rng: Record) -> int:
+    return random_cell(rng, load(state.placements)) if load(state.placements) else setup.size
+
+
+@inline
+def playout(
+    setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
+) -> int:
+    return play_to_the_end(random_action, apply, setup, state, rewards, rng, actions, movers)
+
+
+class ReversiOptions(Options):
+    size: Side = Field(ge=4, multiple_of=2)
+
+
+class Reversi(BoardGame):
+    options: ReversiOptions
+    functions = Functions(reset, player, legal, apply, key=key, heuristic=heuristic, playout=playout)
+    first_row_on_top = True
+
+    def __init__(self, options: ReversiOptions) -> None:
+        side = options.size
+        grid = Grid(side, side)
+        super().__init__(options, grid, grid.size + 1, placements=grid.bitboard)
+        centre = (side // 2 - 1) * (side + 1)  # d4 on the usual board
+        self.setup = grid.setup(
+            start=np.array([grid.pack([centre + 1, centre + side]), grid.pack([centre, centre + side + 1])]),
+            inner=np.array([grid.having_neighbours(axis, 1, -1) for axis in grid.axes]),
+            corners=grid.pack([0, side - 1, grid.size - side, grid.size - 1]),
+        )
+        self.move_limit = 2 * grid.size

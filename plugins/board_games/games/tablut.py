@@ -1,0 +1,168 @@
+"""Tablut: the attackers, who move first, hunt a king who wins by reaching the edge.
+
+An action is `4 * target + direction`, which moves the nearest piece that way, or the pass after those.
+"""
+
+import numpy as np
+
+from framework import Action, Options, State
+from framework.compiled import Functions, Pointer, Record, inline
+
+from ..bitboards import Bits, count, list_moves, load, only_if, random_move, store
+from ..game import BoardGame
+from ..grid import COLUMN, ROW, Grid, bit, neighbours, step
+from ..turns import (
+    DRAW,
+    TURN_LIMIT,
+    WIN,
+    empty_cells,
+    end_game,
+    end_turn,
+    guess,
+    hashed,
+    play_to_the_end,
+    player,
+    set_out_pieces,
+)
+from ..turns import key as key_of_pieces
+
+SIDE = 9
+ATTACKERS = "d1 e1 f1 e2 d9 e9 f9 e8 a4 a5 a6 b5 i4 i5 i6 h5"
+DEFENDERS = "c5 d5 f5 g5 e3 e4 e6 e7"
+THRONE = "e5"
+ATTACKING = 0  # the colour
+
+LEFT, RIGHT, DOWN, UP = range(4)  # a direction ^ 1 is its opposite
+PASS = 4 * SIDE**2
+
+
+@inline
+def towards(setup: Record, cells: Bits, direction: int) -> Bits:
+    return step(setup, cells, ROW if direction < DOWN else COLUMN, direction % 2 == 1)
+
+
+@inline
+def slide(setup: Record, state: Record, pieces: Bits, direction: int) -> Bits:
+    """The cells that the pieces can reach in one direction."""
+    free = empty_cells(setup, state) & ~load(setup.throne)
+    reached = only_if(pieces, False)
+    for _ in range(SIDE - 1):
+        reached = towards(setup, reached | pieces, direction) & free
+    return reached
+
+
+@inline
+def targets(setup: Record, state: Record, pieces: Bits) -> tuple[Bits, Bits, Bits, Bits]:
+    return (
+        slide(setup, state, pieces, LEFT),
+        slide(setup, state, pieces, RIGHT),
+        slide(setup, state, pieces, DOWN),
+        slide(setup, state, pieces, UP),
+    )
+
+
+@inline
+def sandwiched(setup: Record, piece: Bits, hostile: Bits) -> Bits:
+    """The cells between a piece and a hostile cell."""
+    cells = only_if(piece, False)
+    for direction in range(4):
+        cells |= towards(setup, piece, direction) & towards(setup, hostile, direction ^ 1)
+    return cells
+
+
+@inline
+def takes_king(setup: Record, king: Bits, piece: Bits, attackers: Bits) -> bool:
+    guards, throne = neighbours(setup, king), load(setup.throne)
+    if (king | guards) & throne:
+        return bool(guards & piece) and not guards & ~(attackers | throne)
+    return bool(king & sandwiched(setup, piece, attackers))
+
+
+@inline
+def reset(setup: Record, state: Record, rng: Record) -> None:
+    set_out_pieces(setup, state, rng)
+    store(state.king, load(setup.throne))
+
+
+@inline
+def legal(setup: Record, state: Record, mover: int, actions: Pointer) -> int:
+    actions[0] = PASS  # unless a move takes its place; both sides are never stuck at once
+    return max(1, list_moves(targets(setup, state, load(state.own)), actions))
+
+
+@inline
+def apply(setup: Record, state: Record, action: int, rewards: Pointer, rng: Record) -> None:
+    own, other, king = load(state.own), load(state.other), load(state.king)
+    has_won = False
+    if action != PASS:
+        piece, back = bit(setup, action >> 2), action & 3 ^ 1
+        origin = towards(setup, piece | slide(setup, state, piece, back), back) & own
+        own ^= origin | piece
+        other &= king | ~sandwiched(setup, piece, own | load(setup.throne))
+        if origin == king:
+            store(state.king, piece)
+            has_won = bool(piece & load(setup.edge))
+        elif state.colour == ATTACKING and takes_king(setup, king, piece, own):
+            other ^= king
+            has_won = True
+    end_turn(state, own, other)
+    if has_won or state.turns == TURN_LIMIT:
+        end_game(state, rewards, WIN if has_won else DRAW)
+
+
+@inline
+def key(setup: Record, state: Record, observer: int) -> int:
+    return hashed(key_of_pieces(setup, state, observer), load(state.king))
+
+
+@inline
+def heuristic(setup: Record, state: Record, observer: int) -> float:
+    """Men, of which a defender is worth two attackers, and the king's open roads to the edge."""
+    own, other = load(state.own), load(state.other)
+    attackers, defenders = (own, other) if state.colour == ATTACKING else (other, own)
+    left, right, down, up = targets(setup, state, load(state.king))
+    roads = count((left | right | down | up) & load(setup.edge))
+    lead = 0.1 * (count(attackers) - 2 * (count(defenders) - 1)) - 0.5 * roads
+    return guess(state, observer, lead if state.colour == ATTACKING else -lead)
+
+
+@inline
+def random_action(setup: Record, state: Record, rng: Record) -> int:
+    left, right, down, up = targets(setup, state, load(state.own))
+    return random_move(rng, (left, right, down, up)) if left | right | down | up else PASS
+
+
+@inline
+def playout(
+    setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
+) -> int:
+    return play_to_the_end(random_action, apply, setup, state, rewards, rng, actions, movers)
+
+
+class Tablut(BoardGame):
+    functions = Functions(reset, player, legal, apply, key=key, heuristic=heuristic, playout=playout)
+    move_limit = TURN_LIMIT
+
+    def __init__(self, options: Options) -> None:
+        grid = Grid(SIDE, SIDE, (ROW, COLUMN))
+        super().__init__(options, grid, PASS + 1, king=grid.bitboard)
+        self.setup = grid.setup(
+            start=np.array([grid.named(ATTACKERS), grid.named(f"{DEFENDERS} {THRONE}")]),
+            throne=grid.named(THRONE),
+            edge=grid.where(lambda row, column: not {row, column}.isdisjoint({0, SIDE - 1})),
+        )
+
+    def action_name(self, state: State, action: Action) -> str:
+        if action == PASS:
+            return "pass"
+        target, direction = divmod(action, 4)
+        back = (1, -1, SIDE, -SIDE)[direction]
+        own = self.grid.unpack(self.view(state.position)["own"])
+        return self.grid.move_name(
+            next(filter(own.__contains__, range(target, target + SIDE * back, back))), target
+        )
+
+    def pieces(self, fields: Record) -> dict[int, str]:
+        men = super().pieces(fields)
+        king = self.grid.unpack(fields["king"]) & men.keys()
+        return {self.grid.names.index(THRONE): "+"} | men | dict.fromkeys(king, "K")

@@ -8,7 +8,7 @@ from .context import Run
 from .environment import CHANCE, EVERYONE, NOBODY, Action, Environment, Position, State
 from .errors import UsageError, notify
 from .evaluation import Evaluator, Metrics, Result
-from .exhibits import Frame, Plot, Replay, Table
+from .exhibits import Exhibit, Frame, Plot, Replay, Table, Text
 from .hooks import Factory, hookimpl
 from .job import make, make_seat
 from .needs import Need
@@ -32,6 +32,7 @@ __all__ = [
     "Environment",
     "Estimate",
     "Evaluator",
+    "Exhibit",
     "Factory",
     "Frame",
     "Learner",
@@ -47,6 +48,7 @@ __all__ = [
     "Seat",
     "State",
     "Table",
+    "Text",
     "UsageError",
     "derive_seed",
     "hookimpl",

@@ -32,6 +32,7 @@ class Agent(EnvironmentUser, ABC):
     """Anything that picks actions: a planner, or what a learner trained. Threads may share one."""
 
     deterministic = False  # whether the same state always gets the same action, whatever the seed
+    samples_policy = False  # whether its action is a draw from `decision.policy`, which the state alone fixes
     interactive = False  # whether it talks to the terminal, and so plays one game at a time
 
     def plan(self, env: Environment, state: State, seed: int = 0, player: int | None = None) -> Decision:

@@ -29,6 +29,7 @@ class Run:
     tracker: Tracker
     config: dict[str, Any] = field(default_factory=dict)
     exhibits: list[Exhibit] = field(default_factory=list)
+    trained: dict[Learner, Agent] = field(default_factory=dict)  # seats that a learner trained alongside
     prefix: str = ""  # keeps the curves of another seat apart from the agent's
 
     def log(self, step: int, metrics: Metrics) -> None:
@@ -68,6 +69,8 @@ class Run:
         """The seat's agent, trained first if the seat is a learner. Name the `role` of a further seat."""
         if not isinstance(seat, Learner):
             return seat
+        if seat in self.trained:
+            return self.trained[seat]
         run = self
         if role is not None:
             run = replace(

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 
 from .component import Component
 from .errors import UsageError
-from .exhibits import Frame
+from .exhibits import Exhibit, Frame
 from .seeds import derive_seed
 
 if TYPE_CHECKING:
+    from .agents import Agent
     from .compiled import Rules
 
 # Who moves, when it is not one player.
@@ -48,6 +49,7 @@ class Environment(Component, ABC):
     noisy = False  # `apply` draws random numbers of its own
     hidden = False  # the position holds something that a player may not see
     simulated = True  # any position can be stepped again and again
+    win_lose_draw = False  # zero-sum, and the only rewards come at the end: +1, 0 or -1
     keyed = False  # `key` is defined
     observation_shape: tuple[int, ...] = ()  # set if `observe` is defined
     discount = 1.0
@@ -81,6 +83,10 @@ class Environment(Component, ABC):
     def observe(self, position: Position, player: int) -> NDArray[np.float32]:
         raise NotImplementedError
 
+    def heuristic(self, position: Position, player: int) -> float:
+        """A guess at the player's remaining return, for depth-limited search."""
+        return 0.0
+
     def symmetries(self) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
         """Pairs (cells, moves), the identity among them, that map the game onto itself.
 
@@ -113,6 +119,10 @@ class Environment(Component, ABC):
     def frame(self, state: State) -> Frame:
         """What a replay shows: text, or a picture."""
         return self.render(state)
+
+    def exhibits(self, agent: "Agent", episode: Sequence[State]) -> list[Exhibit]:
+        """The environment's own pictures of an agent, given one of its episodes, thinned if long."""
+        return []
 
     def measure(self, state: State) -> dict[str, float]:
         """The environment's own metrics of a finished episode."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from .agents import Agent, Seat
 from .component import Component
 from .environment import Environment
-from .exhibits import Exhibit, Table
+from .exhibits import Exhibit, Table, Text
 from .needs import EnvironmentUser
 from .statistics import Estimate, flatten
 
@@ -62,4 +62,5 @@ class Result:
         return Table(self.title, ("metric", "value", "95% interval"), rows)
 
     def __str__(self) -> str:
-        return f"{self.table()}\n\nSaved in {self.folder}"
+        texts = [exhibit for exhibit in self.exhibits if isinstance(exhibit, Text)]
+        return "\n\n".join(map(str, [*texts, self.table(), f"Saved in {self.folder}"]))

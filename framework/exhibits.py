@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from textwrap import indent
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -39,4 +40,15 @@ class Table:
         return "\n  ".join([self.title, *padded])
 
 
-Exhibit = Plot | Replay | Table
+@dataclass(frozen=True)
+class Text:
+    """Shown in the terminal as well as in the report."""
+
+    title: str
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.title}\n{indent(self.text, '  ')}"
+
+
+Exhibit = Plot | Replay | Table | Text

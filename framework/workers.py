@@ -14,7 +14,7 @@ _worker = threading.local()
 
 
 def stop_if_asked() -> None:
-    """Call it between slices of long work. Ctrl-C reaches only the main thread; this ends a worker's share."""
+    """Call it between slices of long work. Ctrl-C reaches only the main thread; this ends a worker."""
     if hasattr(_worker, "stopping") and _worker.stopping.is_set():
         raise CancelledError
 

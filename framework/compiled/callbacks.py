@@ -15,6 +15,7 @@ from .rules import SIGNATURES, Rules
 C_TYPES = {
     "void": None,
     "int64": ctypes.c_int64,
+    "float64": ctypes.c_double,
     "stream": ctypes.POINTER(ctypes.c_uint64),
     "*uint8": ctypes.c_void_p,
     "*int32": ctypes.POINTER(ctypes.c_int32),
@@ -36,7 +37,7 @@ class CallbackRules(Rules):
         super().__init__(env, state_bytes=1)
         self._positions: dict[int, Position] = {}
         self._failure = _Failure()
-        names = ("reset", "player", "legal", "apply", "outcomes", "key", "observe", "copy")
+        names = ("reset", "player", "legal", "apply", "outcomes", "key", "observe", "heuristic", "copy")
         self._callbacks = {name: self._callback(name, getattr(self, f"_{name}")) for name in names}
         addresses = {name: ctypes.cast(f, ctypes.c_void_p).value or 0 for name, f in self._callbacks.items()}
         self._table = self._new_table(**addresses)
@@ -100,6 +101,9 @@ class CallbackRules(Rules):
         np.ctypeslib.as_array(out, self.env.observation_shape)[...] = self.env.observe(
             self._positions[state], player
         )
+
+    def _heuristic(self, state: int, player: int) -> float:
+        return float(self.env.heuristic(self._positions[state], player))
 
     def _copy(self, target: int, source: int) -> None:
         self._positions[target] = self._positions[source]

@@ -70,6 +70,10 @@ class CompiledEnvironment(Environment):
         call.observe(own.table, own.state, player, out.reshape(-1))
         return out
 
+    def heuristic(self, position: Position, player: int) -> float:
+        own = self.rules.workspace.holding(position)
+        return call.heuristic(own.table, own.state, player)
+
     def _workspace_for(self, rule: str, position: Position) -> "Workspace":
         if getattr(self.functions, rule) is None:
             raise NotImplementedError(f"{self.name} has no {rule} rule")

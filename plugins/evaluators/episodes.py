@@ -76,7 +76,11 @@ class Episodes(Evaluator):
         ):
             for played in batches:
                 if played.first_episode:
-                    run.show(_replay(env, played.first_episode))
+                    for exhibit in (
+                        _replay(env, played.first_episode),
+                        *env.exhibits(agent, played.first_episode),
+                    ):
+                        run.show(exhibit)
                     if is_watched:
                         notify(env.render(played.first_episode[-1]))
                 rows += played.rows

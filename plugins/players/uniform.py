@@ -12,6 +12,7 @@ from framework.needs import LISTED_ACTIONS
 
 class RandomPlayer(Planner):
     needs = (LISTED_ACTIONS,)
+    samples_policy = True
 
     def decide(self, env: Environment, state: State, player: int, seed: int) -> Decision:
         actions = env.legal_actions(state, player)

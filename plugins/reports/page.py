@@ -6,8 +6,7 @@ from importlib.resources import files
 
 from omegaconf import OmegaConf
 
-from framework import Plot, Replay, Result, Table
-from framework.exhibits import Exhibit
+from framework import Exhibit, Plot, Replay, Result, Table, Text
 from framework.storage import write_text
 
 from .plots import curves, plot_html
@@ -45,6 +44,8 @@ def _section(exhibit: Exhibit) -> str:
             body = plot_html(exhibit)
         case Replay():
             body = replay_html(exhibit)
+        case Text():
+            body = f"<pre>{escape(exhibit.text)}</pre>"
         case Table():
             body = _table_html(exhibit)
     return f"<section><h2>{escape(exhibit.title)}</h2>{body}</section>\n"

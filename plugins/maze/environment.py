@@ -10,7 +10,7 @@ from framework import Action, Frame, Options, State
 from framework.compiled import CompiledEnvironment, Functions, new_record
 
 from . import world
-from .observations import MAP_SIDES, observe_map, observe_window, plane_symmetries
+from .observations import MAP_SIDES, observe_map, observe_window, plane_symmetries, upright_weights
 
 # By what a cell shows: free, wall, unseen, visited, the agent.
 SYMBOLS = np.array(list(".# o@"))
@@ -56,11 +56,20 @@ class Maze(CompiledEnvironment):
             observe, self._plane_sides = observe_map, MAP_SIDES
             self.observation_shape = (sum(side**2 for side in MAP_SIDES),)
         self.functions = Functions(
-            world.reset, world.player, world.legal, world.apply, observe=observe, stalled=world.stalled
+            world.reset,
+            world.player,
+            world.legal,
+            world.apply,
+            observe=observe,
+            stalled=world.stalled,
+            stuck=world.stuck,
         )
 
     def symmetries(self) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
         return plane_symmetries(self._plane_sides)
+
+    def upright(self) -> NDArray[np.float32]:
+        return upright_weights(self._plane_sides, self.options.observation == "window")
 
     def action_name(self, state: State, action: Action) -> str:
         return ("left", "right", "up", "down")[action]

@@ -93,3 +93,14 @@ def plane_symmetries(sides: tuple[int, ...]) -> list[tuple[NDArray[np.intp], NDA
         )
         for symmetry in range(8)
     ]
+
+
+def upright_weights(sides: tuple[int, ...], is_window: bool) -> NDArray[np.float32]:
+    """Upright, the agent has just come from below, and more of what is unseen nearby lies to its left."""
+    planes = [np.zeros((side, side), np.float32) for side in sides]
+    unseen, trail = planes[:2] if is_window else planes[1:3]
+    trail[len(trail) // 2 + 1, len(trail) // 2] = 1e5  # even the trail's 2% a move outweighs all the rest
+    centre = len(unseen) // 2
+    near = unseen[max(0, centre - 5) : centre + 6, max(0, centre - 5) : centre + 6]
+    near[:, [0, 1]], near[:, [-2, -1]] = (-1, 1) if is_window else (1, -1)
+    return np.concatenate([plane.ravel() for plane in planes])

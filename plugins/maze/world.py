@@ -10,6 +10,7 @@ from framework.compiled import Pointer, Record, below, inline, layout, signed, u
 MAX_SIZE, MAX_SIGHT, MAX_MOVES = 256, 15, 65_000
 MAX_SIDE = MAX_SIZE + 2 * MAX_SIGHT
 TARGET_COVERAGE = 0.99
+STUCK_MOVES, STUCK_CELLS = 32, 9  # stuck is at most this many distinct cells in that many moves
 
 LEFT, RIGHT, UP, DOWN = range(4)
 ROW_STEP, COLUMN_STEP = (0, 0, -1, 1), (-1, 1, 0, 0)
@@ -26,6 +27,8 @@ STATE = layout(
     known=np.int32,
     last_gain=np.int32,  # the last move that revealed something
     sealed=np.int32,
+    distinct=np.int32,  # cells among the recent ones
+    recent=(np.int32, STUCK_MOVES),  # a ring of the latest cells
     cells=(np.uint16, (MAX_SIDE**2, 4)),
 )
 SETUP = layout(side=np.int64, sight=np.int64, window=np.int64, patience=np.int64, wall_density=np.float64)
@@ -78,6 +81,11 @@ def stalled(setup: Record, state: Record) -> bool:
 
 
 @inline
+def stuck(setup: Record, state: Record) -> bool:
+    return state.moves >= STUCK_MOVES and state.distinct <= STUCK_CELLS
+
+
+@inline
 def can_move(setup: Record, state: Record, action: int) -> bool:
     cell = (state.row + ROW_STEP[action]) * setup.side + state.column + COLUMN_STEP[action]
     return state.cells[cell, TERRAIN] == FREE
@@ -102,7 +110,7 @@ def _arrive(setup: Record, state: Record) -> int:
     """Marks the agent's cell as visited and reveals what is in sight. Returns how many cells were new."""
     side, sight, cells = setup.side, setup.sight, state.cells
     here = state.row * side + state.column
-    cells[here, LAST_VISIT] = state.moves + 1
+    _remember(state, here)
     cells[here, VISITS] += 1
     if cells[here, VISITS] > 1:
         return 0
@@ -122,3 +130,15 @@ def _arrive(setup: Record, state: Record) -> int:
     if gain:
         state.last_gain = state.moves
     return gain
+
+
+@inline
+def _remember(state: Record, here: int) -> None:
+    """Dates the visit, and keeps the count of distinct cells as the oldest recent visit drops out."""
+    now, slot = state.moves + 1, state.moves % STUCK_MOVES
+    expired = max(now - STUCK_MOVES, 0)
+    if expired and state.cells[state.recent[slot], LAST_VISIT] == expired:
+        state.distinct -= 1
+    if state.cells[here, LAST_VISIT] <= expired:
+        state.distinct += 1
+    state.cells[here, LAST_VISIT], state.recent[slot] = now, here

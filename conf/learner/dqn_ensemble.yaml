@@ -1,0 +1,35 @@
+# Deep Q-networks that train side by side and vote. The defaults are tuned on the maze.
+name: dqn_ensemble
+steps: 4e6  # moves played, over all worlds
+members: 4
+voting: mean_q  # mean_q, or the published product of (1 + softmax)
+
+hidden: [256, 128]  # widths of the dense layers
+channels: []  # widths of 3x3 convolutions before them, for observations made of planes
+dueling: true
+upright: true  # show the network one mirror image of each observation, if the environment names one
+
+worlds: 256  # episodes played at once, rounded up so that every member plays as many
+round_moves: 1  # a round is this many moves in every world,
+round_updates: 1  # then this many updates of every member
+warmup_steps: 1e4  # no updates before these
+replay_size: 2e5
+batch_size: 128  # of each member
+
+discount: 0.95
+n_step: 3
+double: true
+reward_scale: 0.2
+target_updates: 200  # between copies to the target network
+learning_rate: 1e-3
+final_learning_rate: 5e-5  # reached linearly over the second half; null keeps the rate
+max_gradient_norm: null
+
+epsilon: 0.02  # reached linearly from 1
+exploration_share: 0.1  # of the steps, until then
+stuck_memory: false  # restart a stuck agent with more exploration, and replay those moves apart
+
+curve_points: 10  # greedy trials for the learning curve
+curve_episodes: 32
+accelerator: cpu  # cpu, cuda, mps or auto
+precision: 32-true  # or bf16-mixed

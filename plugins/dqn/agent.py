@@ -1,0 +1,103 @@
+"""A trained ensemble, or a single network, that plays greedily."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from framework import Agent, Decision, Environment, State, UsageError
+from framework.checkpoints import load_checked
+from framework.compiled import Batch
+from framework.storage import check_format
+
+from ..neural.files import TORCH
+from ..neural.upright import Upright, View
+from .learners import NEEDS
+from .options import Voting
+from .values import QNetwork, vote
+
+FORMAT = 1
+
+
+@dataclass(eq=False, repr=False)
+class QAgent(Agent):
+    network: QNetwork
+    upright: Upright
+    voting: Voting
+    reward_scale: float
+    trained_on: dict[str, Any]  # the environment's config
+    name: str = "dqn"
+
+    needs = NEEDS
+    deterministic = True
+
+    def check(self, env: Environment) -> None:
+        super().check(env)
+        design, trained = self.network.design, self.trained_on
+        if (env.name, list(env.observation_shape), env.actions) != (
+            trained["name"],
+            design["shape"],
+            design["actions"],
+        ):
+            changed = {key: value for key, value in trained.items() if env.config().get(key) != value}
+            mend = (
+                f"env={changed['name']}"
+                if "name" in changed
+                else " ".join(f"env.{key}={value}" for key, value in changed.items())
+            )
+            raise UsageError(f"{self.name} was trained on other observations or actions. It had {mend}.")
+
+    def decide(self, env: Environment, state: State, player: int, seed: int) -> Decision:
+        masks = np.zeros((1, env.actions), np.bool_)
+        masks[0, env.legal_actions(state, player)] = True
+        view = self.upright.view(
+            np.array(env.observe(state.position, player), np.float32).reshape(1, -1), masks
+        )
+        values, votes = self.consult(view)
+        best = int(votes.argmax())
+        action = int(view.actions[0, best])
+        return Decision(action, {action: 1.0}, values[:, 0, best].mean().item() / self.reward_scale)
+
+    def act(self, batch: Batch, player: int) -> NDArray[np.int64]:
+        view = self.upright.view(batch.observe(player), batch.legal(player))
+        return view.actions[np.arange(len(batch)), self.consult(view)[1].numpy().argmax(-1)]
+
+    @torch.no_grad()
+    def consult(self, view: View) -> tuple[torch.Tensor, torch.Tensor]:
+        """Each member's values [members, rows, actions], and the votes [rows, actions]."""
+        observations = torch.from_numpy(view.observations).to(self.network.body.weights[0].device)
+        values = self.network.forward(observations.expand(self.network.members, -1, -1)).cpu()
+        return values, vote(values, torch.from_numpy(view.masks), self.voting)
+
+    def members(self) -> list[Self]:
+        """Each member as an agent of its own."""
+        agents = []
+        for index in range(self.network.members):
+            network = QNetwork(**self.network.design | {"members": 1})
+            network.load_state_dict(
+                {name: part[index, None] for name, part in self.network.state_dict().items()}
+            )
+            agents.append(replace(self, network=network, name=f"member_{index + 1}"))
+        return agents
+
+    def save(self, path: Path) -> None:
+        content = {
+            "format": FORMAT,
+            "design": self.network.design,
+            "parameters": self.network.state_dict(),
+            "upright": [torch.from_numpy(part) for part in self.upright],
+            "details": {key: getattr(self, key) for key in ("voting", "reward_scale", "trained_on", "name")},
+        }
+        with path.open("wb") as file:
+            TORCH.dump(content, file)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        content = load_checked(path, TORCH)
+        check_format(content.get("format"), FORMAT, path)
+        network = QNetwork(**content["design"])
+        network.load_state_dict(content["parameters"])
+        return cls(network, Upright(*(part.numpy() for part in content["upright"])), **content["details"])

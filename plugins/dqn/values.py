@@ -1,0 +1,71 @@
+"""Action values: the network, the votes, and what training compares them with."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ..neural.networks import Networks
+from .options import Voting
+
+# Low enough to lose every comparison and vanish in a softmax, but finite, so that an empty mask gives no NaN.
+ILLEGAL = -1e30
+
+
+class QNetwork(nn.Module):
+    def __init__(
+        self,
+        members: int,
+        shape: list[int],
+        actions: int,
+        channels: list[int],
+        hidden: list[int],
+        dueling: bool,
+        seed: int = 0,
+    ) -> None:
+        super().__init__()
+        self.design = {
+            "members": members,
+            "shape": shape,
+            "actions": actions,
+            "channels": channels,
+            "hidden": hidden,
+            "dueling": dueling,
+        }
+        self.members, self.dueling = members, dueling
+        self.body = Networks(members, shape, channels, hidden, actions + dueling, seed)
+
+    def forward(self, observations: Tensor) -> Tensor:
+        """[members, batch, flat observation] to [members, batch, actions]."""
+        outputs = self.body.forward(observations).float()
+        if not self.dueling:
+            return outputs
+        value, advantages = outputs[..., :1], outputs[..., 1:]
+        return advantages + (value - advantages.mean(-1, keepdim=True))
+
+
+def legal_only(values: Tensor, masks: Tensor) -> Tensor:
+    return torch.where(masks, values, ILLEGAL)
+
+
+def vote(values: Tensor, masks: Tensor, voting: Voting) -> Tensor:
+    """[members, batch, actions] to a vote for each action; the largest wins."""
+    if voting == "mean_q":
+        return legal_only(values.mean(0), masks)
+    return legal_only((1 + legal_only(values, masks).softmax(-1)).prod(0), masks)
+
+
+def td_targets(
+    rewards: Tensor, discounts: Tensor, choosing: Tensor, valuing: Tensor, masks: Tensor
+) -> Tensor:
+    """r + discount * Q(s', a'), where a' is the best legal action by `choosing` and Q is `valuing`."""
+    best = legal_only(choosing, masks).argmax(-1, keepdim=True)
+    return rewards + discounts * valuing.gather(-1, best).squeeze(-1)
+
+
+def divergence(teacher: Tensor, logits: Tensor, masks: Tensor) -> Tensor:
+    """KL(teacher || softmax of the legal logits): summed over actions, averaged over the batch."""
+    return (
+        functional.kl_div(legal_only(logits, masks).log_softmax(-1), teacher, reduction="none")
+        .sum(-1)
+        .mean(-1)
+    )

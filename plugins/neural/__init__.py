@@ -1,0 +1,1 @@
+"""What neural learners share: networks, replay, and the Lightning loop. It offers no component itself."""

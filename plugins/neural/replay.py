@@ -1,0 +1,206 @@
+"""Uniform replay with n-step returns. Each observation is stored once."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from framework.compiled import STREAM, Array, below, compiled, inline, layout
+
+# What a row is. A MOVED row has an action and a reward, and the next row of its lane is where that led.
+# A LAST row ends a stretch without ending the game: the episode was cut, or has yet to go on.
+EMPTY, MOVED, LAST, TERMINAL = range(4)
+ROW = layout(kind=np.int32, action=np.int32, reward=np.float32)
+MIN_LANE = 4
+
+
+class Transitions(NamedTuple):
+    observations: Array
+    masks: Array
+    notes: Array
+    actions: Array
+    rewards: Array  # the discounted sum over up to n steps
+    discounts: Array  # of the value at the next observation; 0 after a terminal state
+    next_observations: Array
+    next_masks: Array
+
+
+class Memory(NamedTuple):
+    """A ring of rows per world, which is its lane."""
+
+    rows: Array
+    observations: Array
+    masks: Array
+    notes: Array  # whatever else the learner keeps of a state, such as a teacher's policy
+    written: Array  # rows so far in each lane
+    stream: Array
+
+
+class Replay:
+    def __init__(
+        self, capacity: int, worlds: int, observation_size: int, actions: int, notes: int, seed: int
+    ) -> None:
+        shape = (worlds, max(MIN_LANE, capacity // worlds))
+        self.memory = Memory(
+            np.zeros(shape, ROW),
+            np.zeros((*shape, observation_size), np.float32),
+            np.zeros((*shape, actions), np.bool_),
+            np.zeros((*shape, notes), np.float32),
+            np.zeros(worlds, np.int64),
+            np.array([(seed,)], STREAM),
+        )
+
+    def begin(self, chosen: NDArray[np.bool_], observations: Array, masks: Array) -> None:
+        """Start a stretch in the chosen lanes. Every argument has a row for every world."""
+        _begin(*self.memory[:3], self.memory.written, chosen, observations, masks)
+
+    def extend(
+        self,
+        chosen: NDArray[np.bool_],
+        notes: Array,
+        actions: Array,
+        rewards: Array,
+        terminated: Array,
+        observations: Array,
+        masks: Array,
+    ) -> None:
+        """Add a move from the latest state of the chosen lanes, and the state that it led to."""
+        _extend(*self.memory[:5], chosen, notes, actions, rewards, terminated, observations, masks)
+
+    def has_moves(self) -> bool:
+        return bool((self.memory.rows["kind"][:, : self.memory.written.max()] == MOVED).any())
+
+    def sample(self, out: Transitions, first: int, last: int, steps: int, discount: float) -> None:
+        """Fill `out[:, first:last]` with independent draws. Only once it `has_moves`."""
+        _sample(*self.memory, *out, first, last, steps, discount)
+
+    def new_batch(self, members: int, size: int) -> Transitions:
+        def like(array: Array) -> Array:
+            return np.zeros((members, size, *array.shape[2:]), array.dtype)
+
+        observations, masks, notes = self.memory[1:4]
+        actions, rewards, discounts = (
+            np.zeros((members, size), kind) for kind in (np.int64, np.float32, np.float32)
+        )
+        return Transitions(
+            like(observations),
+            like(masks),
+            like(notes),
+            actions,
+            rewards,
+            discounts,
+            like(observations),
+            like(masks),
+        )
+
+
+@compiled
+def _begin(
+    rows: Array,
+    observations: Array,
+    masks: Array,
+    written: Array,
+    chosen: Array,
+    new_observations: Array,
+    new_masks: Array,
+) -> None:
+    for lane in range(len(rows)):
+        if chosen[lane]:
+            _append(rows, observations, masks, written, lane, LAST, new_observations[lane], new_masks[lane])
+
+
+@compiled
+def _extend(
+    rows: Array,
+    observations: Array,
+    masks: Array,
+    notes: Array,
+    written: Array,
+    chosen: Array,
+    new_notes: Array,
+    actions: Array,
+    rewards: Array,
+    terminated: Array,
+    new_observations: Array,
+    new_masks: Array,
+) -> None:
+    for lane in range(len(rows)):
+        if chosen[lane]:
+            latest = (written[lane] - 1) % rows.shape[1]
+            row = rows[lane, latest]
+            row.kind, row.action, row.reward = MOVED, actions[lane], rewards[lane]
+            _copy(notes[lane, latest], new_notes[lane])
+            kind = TERMINAL if terminated[lane] else LAST
+            _append(rows, observations, masks, written, lane, kind, new_observations[lane], new_masks[lane])
+
+
+@inline
+def _append(
+    rows: Array,
+    observations: Array,
+    masks: Array,
+    written: Array,
+    lane: int,
+    kind: int,
+    observation: Array,
+    mask: Array,
+) -> None:
+    index = written[lane] % rows.shape[1]
+    rows[lane, index].kind = kind
+    _copy(observations[lane, index], observation)
+    _copy(masks[lane, index], mask)
+    written[lane] += 1
+
+
+@compiled
+def _sample(
+    rows: Array,
+    observations: Array,
+    masks: Array,
+    notes: Array,
+    written: Array,
+    stream: Array,
+    out_observations: Array,
+    out_masks: Array,
+    out_notes: Array,
+    actions: Array,
+    rewards: Array,
+    discounts: Array,
+    next_observations: Array,
+    next_masks: Array,
+    first: int,
+    last: int,
+    steps: int,
+    discount: float,
+) -> None:
+    lanes, length = rows.shape
+    filled = 0
+    for count in written:
+        filled = min(length, max(filled, count))
+    for member in range(len(actions)):
+        for item in range(first, last):
+            while True:
+                lane, index = below(stream[0], lanes), below(stream[0], filled)
+                if rows[lane, index].kind == MOVED:
+                    break
+            _copy(out_observations[member, item], observations[lane, index])
+            _copy(out_masks[member, item], masks[lane, index])
+            _copy(out_notes[member, item], notes[lane, index])
+            actions[member, item] = rows[lane, index].action
+            total, weight = 0.0, 1.0
+            for _ in range(steps):
+                total += weight * rows[lane, index].reward
+                weight *= discount
+                index = (index + 1) % length
+                if rows[lane, index].kind != MOVED:
+                    break
+            rewards[member, item] = total
+            discounts[member, item] = 0.0 if rows[lane, index].kind == TERMINAL else weight
+            _copy(next_observations[member, item], observations[lane, index])
+            _copy(next_masks[member, item], masks[lane, index])
+
+
+@inline
+def _copy(target: Array, source: Array) -> None:
+    for index in range(len(source)):
+        target[index] = source[index]

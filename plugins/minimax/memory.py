@@ -83,7 +83,7 @@ def table_key(position_key: int, frame: Record, ply: int) -> int:
     So an entry holds under any discount, move limit or cycle, and a deeper result never stands in for a
     shallower one: alpha-beta's value is exactly that of minimax.
     """
-    circumstances = mix(np.float64(frame.earned).view(np.int64)) + unsigned(2 * ply + frame.mover)
+    circumstances = mix(signed(np.float64(frame.earned).view(np.int64))) + unsigned(2 * ply + frame.mover)
     return signed(mix(mix(position_key) ^ circumstances))
 
 

@@ -116,7 +116,9 @@ class Minimax(Planner):
             "ply": -1,
             "nodes": 0,
             # Under a clock, the table must not stop to grow just before the deadline.
-            "table_size": len(memory.table) if self.options.seconds else min(len(memory.table), 2 ** TABLE_BITS[0]),
+            "table_size": len(memory.table)
+            if self.options.seconds
+            else min(len(memory.table), 2 ** TABLE_BITS[0]),
             "value": math.nan,
             "finished_depth": 0,
             "solved": False,

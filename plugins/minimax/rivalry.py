@@ -1,4 +1,4 @@
-"""Minimax assumes that the other player wants the opposite. Random games show up rules where that is false."""
+"""Minimax assumes that the other player wants the opposite. Random games show where that is false."""
 
 import random
 from functools import lru_cache

@@ -67,7 +67,7 @@ def _finish_pass(search: Record, root: Record) -> bool:
 
 @inline
 def _descend(rules: Record, memory: Memory, ply: int) -> bool:
-    """Makes the next move. Returns whether the position after it needs searching; if not, it has its value."""
+    """Makes the next move. Returns whether the new position needs searching; if not, it has its value."""
     search, frame, child = memory.search[0], memory.frames[ply], memory.frames[ply + 1]
     state, rewards = memory.states[ply + 1], memory.rewards
     if frame.tried < SORTED_MOVES and (search.prunes or ply == 0):

@@ -80,7 +80,10 @@ def test_alpha_beta_is_right_in_every_position_of_tic_tac_toe():
 
 @pytest.mark.parametrize("seed", range(12))
 def test_endgames_of_connect_four_agree_with_openspiel(seed):
-    env, game = make("env", "connect_four", rows=4, columns=5), pyspiel.load_game("connect_four(rows=4,columns=5)")
+    env, game = (
+        make("env", "connect_four", rows=4, columns=5),
+        pyspiel.load_game("connect_four(rows=4,columns=5)"),
+    )
     state, actions = after_random_moves(env, 9, seed)
     theirs = game.new_initial_state()
     for action in actions:

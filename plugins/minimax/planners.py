@@ -108,7 +108,7 @@ class Minimax(Planner):
         start = {
             "prunes": self.prunes,
             "keyed": self.prunes and env.keyed,
-            "win_lose_draw": getattr(env, "win_lose_draw", False),
+            "win_lose_draw": env.win_lose_draw,
             "player": player,
             "moves_left": env.move_limit - state.moves,
             "last_depth": last_depth,

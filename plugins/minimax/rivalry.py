@@ -14,7 +14,7 @@ Returns = tuple[float, ...]
 @lru_cache(maxsize=16)
 def shared_gain(env: Environment) -> tuple[Returns, Returns] | None:
     """The returns of two games, the second better for both players, if a sample holds such a pair."""
-    if env.players == 1 or getattr(env, "win_lose_draw", False):
+    if env.players == 1 or env.win_lose_draw:
         return None
     rng, moves, endings = random.Random(0), 0, set()
     for seed in range(SAMPLE_GAMES):

@@ -56,6 +56,10 @@ class Agent(EnvironmentUser, ABC):
             ).action
         return actions
 
+    def relatives(self) -> dict[str, "Agent"]:
+        """Agents worth measuring beside this one, such as its members or its teacher."""
+        return {}
+
 
 class Planner(Component, Agent):
     """An agent that decides by thinking now."""

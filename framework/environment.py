@@ -72,6 +72,10 @@ class Environment(Component, ABC):
         """The player's actions: at least one, unless the game is over."""
         return range(self.actions)
 
+    def is_cut(self, position: Position) -> bool:
+        """Whether a world that cannot be simulated has truncated the episode by itself."""
+        return False
+
     def outcomes(self, position: Position) -> Mapping[int, float]:
         """What CHANCE may do, with probabilities."""
         raise NotImplementedError
@@ -186,8 +190,8 @@ class Environment(Component, ABC):
         return self.player(state) == NOBODY
 
     def is_over(self, state: State) -> bool:
-        """Whether the episode is terminal, or truncated by the move limit."""
-        return state.moves >= self.move_limit or self.is_terminal(state)
+        """Whether the episode is terminal, or truncated."""
+        return state.moves >= self.move_limit or self.is_terminal(state) or self.is_cut(state.position)
 
     def returns(self, state: State) -> tuple[float, ...]:
         return state.returns

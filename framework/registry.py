@@ -54,6 +54,8 @@ class Registry:
         ((plugin, factory),) = offers.items()
         try:
             return pkgutil.resolve_name(factory) if isinstance(factory, str) else factory
+        except UsageError:
+            raise
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
             raise UsageError(f"The plugin {plugin} could not load {kind}={name}: {cause}") from error

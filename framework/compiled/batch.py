@@ -96,6 +96,11 @@ class Batch:
             stop_if_asked()
             yield
 
+    def finish(self, seats: Sequence[Agent]) -> None:
+        """`play` without the pauses."""
+        for _ in self.play(seats):
+            pass
+
     def legal(self, player: int) -> NDArray[np.bool_]:
         """Masks of shape [slots, actions]; empty where the episode is terminal or another player moves."""
         masks = np.zeros((len(self), self.env.actions), np.bool_)
@@ -182,7 +187,8 @@ def _step(
         episode.mover = call.settle(rules, state, rewards[slot], rng, listed, odds)
         episode.moves += 1
         episode.terminated = episode.mover == NOBODY
-        is_cut = episode.moves >= rules.move_limit or (training and call.stalled(rules, state))
+        is_cut = episode.moves >= rules.move_limit or call.is_cut(rules, state)
+        is_cut |= training and call.stalled(rules, state)
         episode.truncated = is_cut and not episode.terminated
     return -1
 

@@ -53,9 +53,21 @@ def _caller(name: str) -> Any:
     return intrinsic(typer)
 
 
-_reset, _player, _legal, _apply, _outcomes, _key, _observe, _heuristic, _playout, _stalled, _stuck, _copy = (
-    map(_caller, SIGNATURES)
-)
+(
+    _reset,
+    _player,
+    _legal,
+    _apply,
+    _outcomes,
+    _key,
+    _observe,
+    _heuristic,
+    _playout,
+    _stalled,
+    _stuck,
+    _copy,
+    _is_cut,
+) = map(_caller, SIGNATURES)
 
 
 @brief
@@ -115,6 +127,11 @@ def stalled(rules: Record, state: Array) -> bool:
 @inline
 def stuck(rules: Record, state: Array) -> bool:
     return rules.stuck != 0 and _stuck(rules.stuck, rules.setup, (state,)) != 0
+
+
+@inline
+def is_cut(rules: Record, state: Array) -> bool:
+    return rules.is_cut != 0 and _is_cut(rules.is_cut, rules.setup, (state,)) != 0
 
 
 @inline

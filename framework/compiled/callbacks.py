@@ -37,7 +37,18 @@ class CallbackRules(Rules):
         super().__init__(env, state_bytes=1)
         self._positions: dict[int, Position] = {}
         self._failure = _Failure()
-        names = ("reset", "player", "legal", "apply", "outcomes", "key", "observe", "heuristic", "copy")
+        names = (
+            "reset",
+            "player",
+            "legal",
+            "apply",
+            "outcomes",
+            "key",
+            "observe",
+            "heuristic",
+            "copy",
+            "is_cut",
+        )
         self._callbacks = {name: self._callback(name, getattr(self, f"_{name}")) for name in names}
         addresses = {name: ctypes.cast(f, ctypes.c_void_p).value or 0 for name, f in self._callbacks.items()}
         self._table = self._new_table(**addresses)
@@ -104,6 +115,9 @@ class CallbackRules(Rules):
 
     def _heuristic(self, state: int, player: int) -> float:
         return float(self.env.heuristic(self._positions[state], player))
+
+    def _is_cut(self, state: int) -> int:
+        return int(self.env.is_cut(self._positions[state]))
 
     def _copy(self, target: int, source: int) -> None:
         self._positions[target] = self._positions[source]

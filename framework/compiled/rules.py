@@ -62,7 +62,9 @@ SIGNATURES = {
     "playout": ("int64", ("*float64", "stream", "*int32", "*int32")),
     "stalled": ("int64", ()),
     "stuck": ("int64", ()),
-    "copy": ("void", ("*uint8",)),  # only for states that are handles; flat ones are copied as bytes
+    # Only rules in plain Python have these two. Flat states are copied as bytes.
+    "copy": ("void", ("*uint8",)),
+    "is_cut": ("int64", ()),
 }
 
 # A function's field holds its address, or 0 if the environment has none.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 import numpy as np
 import torch
@@ -30,6 +30,7 @@ class QAgent(Agent):
     reward_scale: float
     trained_on: dict[str, Any]  # the environment's config
     name: str = "dqn"
+    teacher: "QAgent | None" = None  # of a student, until it is stored
 
     needs = NEEDS
     deterministic = True
@@ -72,15 +73,22 @@ class QAgent(Agent):
         values = self.network.forward(observations.expand(self.network.members, -1, -1)).cpu()
         return values, vote(values, torch.from_numpy(view.masks), self.voting)
 
-    def members(self) -> list[Self]:
-        """Each member as an agent of its own."""
-        agents = []
+    def relatives(self) -> dict[str, Agent]:
+        """A student's teacher; an ensemble under the other way of voting, and each member on its own."""
+        agents: dict[str, Agent] = (
+            {"teacher": self.teacher, **self.teacher.relatives()} if self.teacher else {}
+        )
+        if self.network.members == 1:
+            return agents
+        agents |= {
+            f"{other}_vote": replace(self, voting=other) for other in get_args(Voting) if other != self.voting
+        }
         for index in range(self.network.members):
             network = QNetwork(**self.network.design | {"members": 1})
             network.load_state_dict(
                 {name: part[index, None] for name, part in self.network.state_dict().items()}
             )
-            agents.append(replace(self, network=network, name=f"member_{index + 1}"))
+            agents[f"member_{index + 1}"] = replace(self, network=network)
         return agents
 
     def save(self, path: Path) -> None:

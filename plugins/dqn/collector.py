@@ -25,7 +25,7 @@ class Collector:
         worlds = options.worlds
 
         def replay(name: str, share: float) -> Replay:
-            capacity = int(share * min(options.replay_size, 2 * (options.steps + worlds)))
+            capacity = int(share * options.replay_rows)
             size = math.prod(env.observation_shape)
             return Replay(capacity, worlds, size, env.actions, notes, derive_seed(seed, name))
 
@@ -58,7 +58,7 @@ class Collector:
         if not (running := batch.running).all():
             self._begin_episodes(~running)
 
-    def sample(self, out: Transitions) -> None:
+    def sample(self, out: Transitions[Array]) -> None:
         size, returns = self.options.batch_size, (self.options.n_step, self.options.discount)
         stuck = 0
         if self.stuck_replay and (self._stuck_replay_has_moves or self.stuck_replay.has_moves()):
@@ -99,9 +99,7 @@ class Collector:
                 break
             self.batch.reset(slots, self._episode_seeds(len(slots)))
         else:
-            raise UsageError(
-                f"Episodes of {self.batch.env.name} are over before their first move, so there is nothing to learn. Check the env's options."
-            )
+            raise UsageError("Episodes are over before their first move. Check the env's options.")
         self._restart_moves_left[ended] = 0
         self._look()
         self.replay.begin(ended, *self.view[:2])

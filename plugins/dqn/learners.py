@@ -1,19 +1,43 @@
 """The DQN learners. Torch is imported only once they work, so that a mistake in a config shows at once."""
 
+import math
+from itertools import pairwise
 from pathlib import Path
 
-from framework import Agent, Environment, Learner, Run
+from framework import Agent, Environment, Learner, Run, UsageError, make_seat
 from framework.needs import LISTED_ACTIONS, OBSERVATIONS, ONE_PLAYER
+from framework.storage import AGENT, save_agent
 
-from .options import DqnOptions
+from .options import DistillOptions, DqnOptions
 
 NEEDS = (ONE_PLAYER, LISTED_ACTIONS, OBSERVATIONS)
+MAX_GIGABYTES = 16  # for the replay, and again for the networks with their batches
 NETWORK = "network.pt"
 
 
 class Dqn(Learner):
     options: DqnOptions
     needs = NEEDS
+
+    def check(self, env: Environment) -> None:
+        super().check(env)
+        options, inputs = self.options, math.prod(env.observation_shape)
+        if options.channels and len(env.observation_shape) != 3:
+            raise UsageError(
+                f"Convolutions need planes, and this {env.name} gives a flat observation. "
+                "Set learner.channels=[], or for the maze env.observation=window."
+            )
+        widths = [inputs, *options.hidden, env.actions]
+        per_member = 5 * sum(map(math.prod, pairwise(widths))) + 3 * options.batch_size * sum(widths)
+        numbers = {
+            "learner.replay_size": options.replay_rows * (inputs + 2 * env.actions),
+            "learner.hidden, batch_size or members": options.members * per_member,
+        }
+        for keys, count in numbers.items():
+            if (gigabytes := 4 * count / 1e9) > MAX_GIGABYTES:
+                raise UsageError(
+                    f"That needs {gigabytes:.0f} GB, and the limit is {MAX_GIGABYTES}. Lower {keys}."
+                )
 
     def learn(self, env: Environment, run: Run) -> Agent:
         from .module import DqnModule
@@ -34,3 +58,38 @@ class Dqn(Learner):
         from .agent import QAgent
 
         return QAgent.load(folder / NETWORK)
+
+
+class Distill(Dqn):
+    options: DistillOptions
+
+    def __init__(self, options: DistillOptions) -> None:
+        super().__init__(options)
+        self.teacher = make_seat(options.teacher, "learner.teacher")
+        if not isinstance(self.teacher, Dqn):
+            from .agent import QAgent
+
+            if not isinstance(self.teacher, QAgent):
+                raise UsageError(
+                    f"learner.teacher is {self.teacher.name}. Name a run of dqn_ensemble or dqn."
+                )
+
+    def check(self, env: Environment) -> None:
+        super().check(env)
+        self.teacher.check(env)
+
+    def learn(self, env: Environment, run: Run) -> Agent:
+        from .agent import QAgent
+        from .distillation import DistillModule
+
+        teacher = run.train(self.teacher, env, "teacher")
+        assert isinstance(teacher, QAgent)
+        if (
+            isinstance(self.teacher, Dqn)
+            and not ((folder := run.folder / run.prefix / "teacher") / AGENT).exists()
+        ):
+            folder.mkdir(parents=True, exist_ok=True)
+            save_agent(folder, self.teacher, teacher, env)
+        module = DistillModule(env, self.options, run, teacher)
+        module.fit(run, self.options)
+        return module.agent

@@ -53,11 +53,11 @@ class DqnModule(SlicedModule):
     def configure_optimizers(self) -> torch.optim.Optimizer:
         return torch.optim.Adam(self.online.parameters(), self.options.learning_rate, fused=True)
 
-    def loss(self, batch: Transitions) -> Tensor:
+    def loss(self, batch: Transitions[Tensor]) -> Tensor:
         """Each member's Huber loss on its n-step temporal-difference errors."""
         return self.td_loss(self.online.forward(batch.observations), batch)
 
-    def td_loss(self, values: Tensor, batch: Transitions) -> Tensor:
+    def td_loss(self, values: Tensor, batch: Transitions[Tensor]) -> Tensor:
         with torch.no_grad():
             valuing = self.target.forward(batch.next_observations)
             choosing = self.online.forward(batch.next_observations) if self.options.double else valuing
@@ -132,8 +132,7 @@ class DqnModule(SlicedModule):
         batch = Batch(
             env, [derive_seed(self.run.seed, "curve", index) for index in range(self.options.curve_episodes)]
         )
-        for _ in batch.play([self.agent]):
-            pass
+        batch.finish([self.agent])
         rows = [
             env.measure(state) | {"return": state.returns[0]} for state in map(batch.state, range(len(batch)))
         ]

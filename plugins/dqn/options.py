@@ -1,8 +1,9 @@
 """The schemas of the DQN learners. conf/learner/dqn_ensemble.yaml explains each option."""
 
-from typing import Annotated, Literal, Self
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from ..neural.options import HardwareOptions
 
@@ -44,7 +45,24 @@ class DqnOptions(HardwareOptions):
     curve_points: int = Field(ge=0, le=10_000)
     curve_episodes: int = Field(ge=1, le=10_000)
 
-    @model_validator(mode="after")
-    def _members_share_worlds_equally(self) -> Self:
-        self.__dict__["worlds"] = -(-self.worlds // self.members) * self.members
-        return self
+    @property
+    def replay_rows(self) -> int:
+        """No more than the run can fill: a move takes a row, and so does the start of an episode."""
+        return min(self.replay_size, 2 * (self.steps + self.worlds * self.round_moves))
+
+    @field_validator("worlds")
+    @classmethod
+    def _equal_shares(cls, worlds: int, info: ValidationInfo) -> int:
+        members = info.data.get("members", 1)
+        return -(-worlds // members) * members
+
+
+class DistillOptions(DqnOptions):
+    teacher: dict[str, Any] | str
+    td: bool
+    temperature: float = Field(ge=1e-4)
+
+    @field_validator("teacher")
+    @classmethod
+    def _from_anywhere(cls, teacher: dict[str, Any] | str) -> dict[str, Any] | str:
+        return str(Path(teacher).expanduser().resolve()) if isinstance(teacher, str) else teacher

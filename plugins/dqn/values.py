@@ -1,5 +1,7 @@
 """Action values: the network, the votes, and what training compares them with."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -23,7 +25,7 @@ class QNetwork(nn.Module):
         seed: int = 0,
     ) -> None:
         super().__init__()
-        self.design = {
+        self.design: dict[str, Any] = {
             "members": members,
             "shape": shape,
             "actions": actions,

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, field_validator
 
-from framework import Action, Frame, Options, State
+from framework import Action, Frame, Need, Options, State
 from framework.compiled import CompiledEnvironment, Functions, new_record
 
 from . import world
@@ -90,3 +90,6 @@ class Maze(CompiledEnvironment):
         shown[cells[..., world.VISITS] > 0] = VISITED
         shown[fields["row"], fields["column"]] = AGENT
         return shown
+
+
+MAZE = Need("the maze", lambda env: isinstance(env, Maze))

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from framework import Decision, Environment, Need, Planner, State
+from framework import Decision, Environment, Planner, State
 from framework.compiled import Array, Batch, Record, compiled, inline, view
 
-from .environment import Maze
+from .environment import MAZE, Maze
 from .world import COLUMN_STEP, DOWN, FREE, LEFT, RIGHT, ROW_STEP, STATE, TERRAIN, UP, count_unseen
 
 # Turning in a circle hugs what is known; left, right, up, down covers about 0.01 less.
@@ -17,7 +17,7 @@ UNREACHED = -1
 class Frontier(Planner):
     """Heads for the nearest cell that reveals something; among equally near ones, for the largest gain."""
 
-    needs = (Need("the maze", lambda env: isinstance(env, Maze)),)
+    needs = (MAZE,)
     deterministic = True
 
     def decide(self, env: Environment, state: State, player: int, seed: int) -> Decision:

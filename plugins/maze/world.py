@@ -5,11 +5,12 @@ import math
 import numpy as np
 
 from framework import NOBODY
-from framework.compiled import Pointer, Record, below, inline, layout, signed, uniform
+from framework.compiled import Pointer, Record, below, inline, layout, mix, signed, uniform, unsigned
 
 MAX_SIZE, MAX_SIGHT, MAX_MOVES = 256, 15, 65_000
 MAX_SIDE = MAX_SIZE + 2 * MAX_SIGHT
 TARGET_COVERAGE = 0.99
+WALL_BITS, MAX_STARTS = 2**48 - 1, 2**15  # the low bits of a seed fix the walls; all of them, the start
 STUCK_MOVES, STUCK_CELLS = 32, 9  # stuck is at most this many distinct cells in that many moves
 
 LEFT, RIGHT, UP, DOWN = range(4)
@@ -34,18 +35,30 @@ STATE = layout(
 SETUP = layout(side=np.int64, sight=np.int64, window=np.int64, patience=np.int64, wall_density=np.float64)
 
 
+def seed_of_start(seed: int, start: int) -> int:
+    """A seed that gives the walls of `seed`, and another start for each number."""
+    return seed & WALL_BITS | start * (WALL_BITS + 1)
+
+
 @inline
 def reset(setup: Record, state: Record, rng: Record) -> None:
     side, rim = setup.side, setup.sight
-    # The start is drawn first and kept free, so that even the densest maze has one.
-    state.row, state.column = rim + below(rng, side - 2 * rim), rim + below(rng, side - 2 * rim)
+    seed, free = rng.state, 0
+    rng.state = mix(seed & unsigned(WALL_BITS))
     for row in range(side):
         for column in range(side):
             is_inside = rim <= row < side - rim and rim <= column < side - rim
             is_wall = not is_inside or uniform(rng) < setup.wall_density
             state.cells[row * side + column, TERRAIN] = UNSEEN + is_wall
             state.cells[row * side + column, UNSEEN_SO_FAR] = column + 1
-    state.cells[state.row * side + state.column, TERRAIN] = UNSEEN + FREE
+            free += not is_wall
+    rng.state = mix(~seed)
+    while True:
+        state.row, state.column = rim + below(rng, side - 2 * rim), rim + below(rng, side - 2 * rim)
+        start = state.cells[state.row * side + state.column]
+        if start[TERRAIN] == UNSEEN + FREE or not free:  # a maze of nothing but walls gives up one
+            start[TERRAIN] = UNSEEN + FREE
+            break
     _arrive(setup, state)
     state.sealed = True
     for action in range(4):

@@ -1,6 +1,6 @@
 """Uniform replay with n-step returns. Each observation is stored once."""
 
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,15 +14,18 @@ ROW = layout(kind=np.int32, action=np.int32, reward=np.float32)
 MIN_LANE = 4
 
 
-class Transitions(NamedTuple):
-    observations: Array
-    masks: Array
-    notes: Array
-    actions: Array
-    rewards: Array  # the discounted sum over up to n steps
-    discounts: Array  # of the value at the next observation; 0 after a terminal state
-    next_observations: Array
-    next_masks: Array
+Column = TypeVar("Column")  # an array or a tensor, of shape [members, batch, ...]
+
+
+class Transitions(NamedTuple, Generic[Column]):
+    observations: Column
+    masks: Column
+    notes: Column
+    actions: Column
+    rewards: Column  # the discounted sum over up to n steps
+    discounts: Column  # of the value at the next observation; 0 after a terminal state
+    next_observations: Column
+    next_masks: Column
 
 
 class Memory(NamedTuple):
@@ -70,11 +73,11 @@ class Replay:
     def has_moves(self) -> bool:
         return bool((self.memory.rows["kind"][:, : self.memory.written.max()] == MOVED).any())
 
-    def sample(self, out: Transitions, first: int, last: int, steps: int, discount: float) -> None:
+    def sample(self, out: Transitions[Array], first: int, last: int, steps: int, discount: float) -> None:
         """Fill `out[:, first:last]` with independent draws. Only once it `has_moves`."""
         _sample(*self.memory, *out, first, last, steps, discount)
 
-    def new_batch(self, members: int, size: int) -> Transitions:
+    def new_batch(self, members: int, size: int) -> Transitions[Array]:
         def like(array: Array) -> Array:
             return np.zeros((members, size, *array.shape[2:]), array.dtype)
 

@@ -10,7 +10,7 @@ from framework import NOBODY
 from framework.compiled import Array, Record, call, compiled, inline, layout, unsigned
 
 from .root import UCB, Arms, pull, recommend
-from .tree import NONE, ROOT, Tree, outcome_child, plant, record, ucb_child, untried_child
+from .tree import NONE, ROOT, Tree, outcome_child, plant, record, ucb_child, untried_child, write_shares
 from .walk import Walk, earned, identify, play, play_out, restart
 
 MAX_DEPTH = 1024  # moves; the playout takes over from there
@@ -27,28 +27,22 @@ STEP = layout(
 
 @compiled
 def iterate(
-    rules: Record, tree: Tree, walk: Walk, arms: Arms, path: Array, count: int, moves: Array, shares: Array
-) -> tuple[int, int, float]:
-    """Runs `count` iterations. Returns the number of root moves, the recommended one and its mean.
-
-    `moves` gets the root's moves, and `shares` each action's share of the visits.
-    """
-    root = tree.nodes[ROOT]
+    rules: Record, tree: Tree, walk: Walk, arms: Arms, path: Array, count: int, shares: Array
+) -> tuple[int, float, int]:
+    """Runs `count` iterations, and fills the fields of a `Verdict`."""
+    if count == 0:
+        return NONE, 0.0, 0
     if tree.header.size == 0:
         restart(rules, walk)
-        plant(rules, tree, walk, call.player(rules, walk.state))
+        plant(rules, tree, walk, call.player(rules, walk.root))
         arms.schedule.survivors = 0
     for _ in range(count):
         depth = select(rules, tree, walk, arms, path)
         play_out(rules, walk)
         back_up(tree, walk, path, depth)
-
-    for offset in range(root.slots):
-        child = tree.nodes[root.first + offset]
-        moves[offset] = child.label
-        shares[child.label] = child.visits / root.visits if offset < root.tried else 0.0
+    write_shares(tree, shares)
     chosen = tree.nodes[recommend(tree, arms)]
-    return root.slots, chosen.label, chosen.total / chosen.visits
+    return chosen.label, chosen.total / chosen.visits, tree.nodes[ROOT].visits
 
 
 @inline

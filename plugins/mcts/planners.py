@@ -1,15 +1,16 @@
 """The planners: each is the one search with a root policy and a rule for the final choice."""
 
-from typing import Any, ClassVar, Literal
+import math
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from framework import Decision, Environment, Options, Planner, State
+from framework import Decision, Environment, Options, Planner, State, UsageError
 from framework.needs import LISTED_ACTIONS, PERFECT_INFORMATION, SIMULATION, TURNS
 
 from . import root
 from .search import Search
-from .tree import NODE_BYTES, NODES_PER_ITERATION
+from .tree import NODE_BYTES, NODES_PER_ITERATION, new_tree
 
 DEFAULT_ITERATIONS = 1000
 KEPT_NODES = 500_000  # a larger tree gives its memory back after the move
@@ -62,12 +63,24 @@ class TreeSearch(Planner):
             self._idle.append(search)
         return decision
 
+    def with_budget(self, share: float) -> Self:
+        """The same planner with a share of its iterations and seconds."""
+        iterations, seconds = self.options.iterations, self.options.seconds
+        budget = {
+            "iterations": iterations and math.ceil(share * iterations),
+            "seconds": seconds and share * seconds,
+        }
+        planner = type(self)(self.options.model_copy(update=budget))
+        planner.name = self.name
+        return planner
+
     def _new_search(self, env: Environment, iterations: int | None) -> Search:
         capacity = self.options.megabytes * 10**6 // NODE_BYTES
         if iterations is not None:
             capacity = min(capacity, NODES_PER_ITERATION * iterations)
         capacity += 1 + env.actions  # the root's moves always fit
-        return Search(env, capacity, self.options.exploration, self.policy, self.recommendation)
+        tree = new_tree(capacity, env.actions, self.options.exploration)
+        return Search(env, tree, root.new_arms(env.actions, self.policy, self.recommendation))
 
 
 class AnytimeSearch(TreeSearch):
@@ -78,6 +91,16 @@ class AnytimeSearch(TreeSearch):
     def __init__(self, options: AnytimeOptions) -> None:
         super().__init__(options)
         self.recommendation = RECOMMENDATIONS[options.recommend]
+
+    def start(self, env: Environment, state: State, seed: int = 0) -> Search:
+        """A search to run, stop and ask by hand. It has made one iteration, so it has a decision already."""
+        self.check(env)
+        if env.is_over(state):
+            raise UsageError("The episode is over, so there is nothing to search.")
+        search = self._new_search(env, None)
+        search.restart(state, seed)
+        search.run(iterations=1)
+        return search
 
 
 class Uct(AnytimeSearch):

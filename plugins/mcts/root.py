@@ -1,6 +1,6 @@
 """Root policies: the bandit algorithms that share a budget among the root's moves, and pick one in the end.
 
-An arm is a child of the root. Every policy first tries each arm once, in random order; `pull` takes over then.
+An arm is a child of the root. `pull` takes over once each arm has been tried, in random order.
 """
 
 import math
@@ -10,7 +10,7 @@ import numpy as np
 
 from framework.compiled import Array, Record, inline, layout, new_record, signed, unsigned
 
-from .tree import NONE, ROOT, Tree, highest
+from .tree import ROOT, Tree, highest
 
 UCB, HALVING, ANYTIME_HALVING, CONTINUOUS_HALVING = range(4)
 MOST_VISITED, BEST_MEAN, LOWER_BOUND, BEST_SURVIVOR = range(4)
@@ -53,10 +53,10 @@ def pull(tree: Tree, arms: Arms) -> int:
 
 @inline
 def recommend(tree: Tree, arms: Arms) -> int:
-    """The arm to play now, or NONE before the first visit. Ties go to the higher mean, then to chance."""
+    """The arm to play now. Ties go to the higher mean, then to chance."""
     root, rule, survivors = tree.nodes[ROOT], arms.schedule.recommendation, arms.schedule.survivors
     among_survivors = rule == BEST_SURVIVOR and survivors > 0
-    best, best_score, best_mean = NONE, -math.inf, -math.inf
+    best, best_score, best_mean = signed(root.first), -math.inf, -math.inf
     for rank in range(survivors if among_survivors else signed(root.tried)):
         arm = signed(arms.ranked[rank] if among_survivors else root.first + rank)
         visits = tree.nodes[arm].visits
@@ -65,7 +65,7 @@ def recommend(tree: Tree, arms: Arms) -> int:
             score = visits
         elif rule == LOWER_BOUND:
             score -= LOWER_BOUND_WIDTH / math.sqrt(visits)
-        if visits > 0 and (score > best_score or (score == best_score and mean > best_mean)):
+        if score > best_score or (score == best_score and mean > best_mean):
             best, best_score, best_mean = arm, score, mean
     return best
 

@@ -1,67 +1,90 @@
-"""A search in progress: it runs in slices, keeps its budget, and has a decision after each slice."""
+"""A search in progress. It runs in slices, between which it reads the clock and can be stopped."""
 
 import math
 from time import perf_counter
+from typing import NamedTuple
 
 import numpy as np
 
-from framework import Decision, Environment, State, stop_if_asked
+from framework import Decision, Environment, State, UsageError, stop_if_asked
+from framework.compiled import Array
 
 from .iteration import MAX_DEPTH, STEP, iterate
-from .root import new_arms
-from .tree import new_tree
+from .root import Arms
+from .tree import Tree
 from .walk import new_walk, set_root
 
 SLICE_SECONDS = 0.02
-FIRST_SLICE = 1024  # iterations, where no clock runs
+FIRST_SLICE = 1024  # iterations; under a clock it is 1
+GROWTH = 4  # of a slice over the last, at most
+
+
+class Verdict(NamedTuple):
+    """What a slice leaves. It is never changed, so any thread can read it while the next slice runs."""
+
+    shares: Array  # of the visits, by action; -1 for an illegal one
+    action: int
+    value: float
+    iterations: int
 
 
 class Search:
-    def __init__(
-        self, env: Environment, capacity: int, exploration: float, policy: int, recommendation: int
-    ) -> None:
-        self.env = env
-        self.tree = new_tree(capacity, env.actions, exploration)
-        self.walk = new_walk(env)
-        self.arms = new_arms(env.actions, policy, recommendation)
+    """One tree over one environment. `AnytimeSearch.start` gives one to drive by hand."""
+
+    def __init__(self, env: Environment, tree: Tree, arms: Arms) -> None:
+        self.env, self.tree, self.arms, self.walk = env, tree, arms, new_walk(env)
         self._path = np.empty(MAX_DEPTH, STEP)
-        self._moves, self._shares = np.empty(env.actions, np.int32), np.empty(env.actions)
-        self.iterations = 0
+        self._is_stopped = self._is_spoilt = False
+        self._advance(0)  # compiles, or loads the cache, before any clock runs
 
     def restart(self, state: State, seed: int) -> None:
+        """Forget the tree, and search from this state."""
         set_root(self.walk, self.env, state, seed)
-        self.tree.header["size"] = self.iterations = 0
+        self.tree.header["size"] = 0
+        self._verdict = self._verdict._replace(iterations=0)
 
     def run(self, iterations: int | None = None, seconds: float | None = None) -> Decision:
-        limit = self.iterations + iterations if iterations else math.inf
-        self.arms.schedule["budget"] = limit
-        if seconds is not None:
-            self._advance(1)
-        started, before = perf_counter(), self.iterations
-        count = FIRST_SLICE if seconds is None else 1
-        while self.iterations < limit:
-            stop_if_asked()
-            slice_start = perf_counter()
-            self._advance(int(min(count, limit - self.iterations)))
-            now = perf_counter()
-            span = SLICE_SECONDS
-            if seconds is not None:
-                if now - started >= seconds:
-                    break
-                span = min(span, (started + seconds - now) / 2)
-                self.arms.schedule["budget"] = min(limit, self.iterations * seconds / (now - started))
-            count = max(1, min(8 * count, int(count * span / (now - slice_start))))
+        """Search on for this much more, whichever ends first. Without a budget it runs until `stop`."""
+        if not all(budget is None or budget > 0 for budget in (iterations, seconds)):
+            raise UsageError(f"A budget must be above 0, not iterations={iterations}, seconds={seconds}.")
+        if self._is_spoilt:
+            raise UsageError(f"This search was cut off inside the rules of {self.env.name}. Start another.")
+        self._spend(self._verdict.iterations + (iterations or math.inf), seconds or math.inf)
         return self.decision()
 
+    def stop(self) -> None:
+        """End the search for good, from any thread. `run` returns after its current slice."""
+        self._is_stopped = True
+
     def decision(self) -> Decision:
-        count, action, value = self._verdict
-        moves = np.sort(self._moves[:count])
-        policy = dict(zip(moves.tolist(), self._shares[moves].tolist(), strict=True))
-        return Decision(action, policy, value, self.iterations)
+        """The recommendation so far. Any thread may ask at any moment."""
+        shares, action, value, iterations = self._verdict
+        policy = {move: share for move, share in enumerate(shares.tolist()) if share >= 0}
+        return Decision(action, policy, value, iterations)
+
+    def _spend(self, limit: float, seconds: float) -> None:
+        schedule = self.arms.schedule
+        schedule["budget"] = limit
+        count = FIRST_SLICE if seconds == math.inf else 1
+        started = before = perf_counter()
+        while not self._is_stopped:
+            self._advance(math.ceil(min(count, limit - self._verdict.iterations)))
+            done, now = self._verdict.iterations, perf_counter()
+            pace, left = (now - before) / count, started + seconds - now
+            if done >= limit or left < pace / 2:
+                return
+            stop_if_asked()
+            schedule["budget"] = min(limit, done * seconds / (now - started))
+            # Aiming at half of the time left leaves room for iterations that slow down.
+            count, before = max(1, min(GROWTH * count, int(min(SLICE_SECONDS, left / 2) / pace))), now
 
     def _advance(self, count: int) -> None:
-        with self.env.rules as rules:
-            self._verdict = iterate(
-                rules, self.tree, self.walk, self.arms, self._path, count, self._moves, self._shares
-            )
-        self.iterations += count
+        shares = np.empty(self.env.actions)
+        try:
+            with self.env.rules as rules:
+                outcome = iterate(rules, self.tree, self.walk, self.arms, self._path, count, shares)
+        except BaseException:
+            # Rules in Python answer with nonsense for the rest of the slice in which they raised.
+            self._is_spoilt = not self.env.rules.flat
+            raise
+        self._verdict = Verdict(shares, *outcome)

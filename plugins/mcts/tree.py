@@ -115,6 +115,17 @@ def record(tree: Tree, index: int, value: float) -> None:
 
 
 @inline
+def write_shares(tree: Tree, shares: Array) -> None:
+    """Each action's share of the root's visits; -1 for an illegal one."""
+    root = tree.nodes[ROOT]
+    for action in range(len(shares)):
+        shares[action] = -1.0
+    for offset in range(root.slots):
+        child = tree.nodes[root.first + offset]
+        shares[child.label] = child.visits / root.visits if offset < root.tried else 0.0
+
+
+@inline
 def _add_child(tree: Tree, node: Record) -> int:
     if node.tried == node.slots:
         return NONE

@@ -136,7 +136,7 @@ def play_out(rules: Record, walk: Walk) -> None:
 
 @inline
 def _play_out_fast(rules: Record, walk: Walk) -> bool:
-    """The environment's playout cannot know the moves left. Once it overruns them, the search does without."""
+    """The rules' own playout does not know the moves left. Once it overruns them, it is given up."""
     call.copy(rules, walk.spare, walk.state)
     # Nothing is discounted here, so `banked` is free to take the playout's rewards.
     if call.playout(rules, walk.spare, walk.banked, walk.rng, walk.played, walk.movers) > walk.at.moves_left:

@@ -128,19 +128,26 @@ def speed() -> None:
 def peak_megabytes(name: str) -> float:
     env = framework.make("env", "gomoku")
     framework.make("planner", name, iterations=1_000_000).plan(env, env.initial_state())
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return (
+        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    )
 
 
 def memory() -> None:
     names = ("uct", "sh", "continuous_sh")
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
         rows = [(name, f"{fresh.submit(peak_megabytes, name).result():.0f}") for name in names]
-    print(Table("Peak memory of a process that runs a million iterations of Gomoku", ("planner", "MB"), rows), "\n")
+    print(
+        Table("Peak memory of a process that runs a million iterations of Gomoku", ("planner", "MB"), rows),
+        "\n",
+    )
 
 
 def clocks() -> None:
     rows = []
-    for game, name, seconds in itertools.product(("connect_four", "gomoku"), ("uct", "sh"), (0.001, 0.05, 0.5)):
+    for game, name, seconds in itertools.product(
+        ("connect_four", "gomoku"), ("uct", "sh"), (0.001, 0.05, 0.5)
+    ):
         env, planner = framework.make("env", game), framework.make("planner", name, seconds=seconds)
         state, misses = env.initial_state(), []
         framework.make("planner", name, iterations=1).plan(env, state)

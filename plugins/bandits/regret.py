@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 # Sequential Halving plans for its budget, so each point of a curve is a search of its own.
 BUDGET_SHARES = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
+LEAST_SECONDS = 1e-4  # a shorter search would mostly measure the reading of the clock
 CHUNK = 20  # problems that a worker takes at a time
 
 Point = dict[str, Estimate]  # the measures at one budget
@@ -128,7 +129,11 @@ def _with_smaller_budgets(agent: Agent) -> list[Agent]:
     if not isinstance(agent, TreeSearch):
         return []
     planners = {planner.options: planner for planner in map(agent.with_budget, BUDGET_SHARES)}
-    return [planner for options, planner in planners.items() if options != agent.options]
+    return [
+        planner
+        for options, planner in planners.items()
+        if options != agent.options and (options.seconds or math.inf) >= LEAST_SECONDS
+    ]
 
 
 def _answers(env: Bandit, agents: list[Agent], seed: int) -> list[Answer]:

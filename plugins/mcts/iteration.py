@@ -10,7 +10,7 @@ from framework import NOBODY
 from framework.compiled import Array, Record, call, compiled, inline, layout, unsigned
 
 from .root import UCB, Arms, pull, recommend
-from .tree import NONE, ROOT, Tree, outcome_child, plant, record, ucb_child, untried_child, write_shares
+from .tree import NONE, ROOT, Tree, outcome_child, plant, record, ucb_child, untried_child, write_policy
 from .walk import Walk, earned, identify, play, play_out, restart
 
 MAX_DEPTH = 1024  # moves; the playout takes over from there
@@ -21,17 +21,17 @@ STEP = layout(
     outcome=np.int64,  # the node of what came of it, or NONE
     player=np.int64,
     earned=np.float64,  # by that player, before the move
-    weight=np.float64,
+    scale=np.float64,  # undoes the discount from the root to the move
 )
 
 
 @compiled
 def iterate(
-    rules: Record, tree: Tree, walk: Walk, arms: Arms, path: Array, count: int, shares: Array
-) -> tuple[int, float, int]:
+    rules: Record, tree: Tree, walk: Walk, arms: Arms, path: Array, count: int, moves: Array, shares: Array
+) -> tuple[int, int, float, int]:
     """Runs `count` iterations, and fills the fields of a `Verdict`."""
     if count == 0:
-        return NONE, 0.0, 0
+        return 0, NONE, 0.0, 0
     if tree.header.size == 0:
         restart(rules, walk)
         plant(rules, tree, walk, call.player(rules, walk.root))
@@ -40,9 +40,9 @@ def iterate(
         depth = select(rules, tree, walk, arms, path)
         play_out(rules, walk)
         back_up(tree, walk, path, depth)
-    write_shares(tree, shares)
+    listed = write_policy(rules, tree, walk, moves, shares)
     chosen = tree.nodes[recommend(tree, arms)]
-    return chosen.label, chosen.total / chosen.visits, tree.nodes[ROOT].visits
+    return listed, chosen.label, chosen.total / chosen.visits, tree.nodes[ROOT].visits
 
 
 @inline
@@ -59,7 +59,7 @@ def select(rules: Record, tree: Tree, walk: Walk, arms: Arms, path: Array) -> in
             child = pull(tree, arms) if depth == 0 and arms.schedule.policy != UCB else ucb_child(tree, node)
         step = path[unsigned(depth)]
         step.node, step.outcome, step.player = child, NONE, at.mover
-        step.earned, step.weight = earned(walk, at.mover), at.weight
+        step.earned, step.scale = earned(walk, at.mover), 1 / at.weight
         depth += 1
         node = tree.nodes[unsigned(child)]
         luck = play(rules, walk, node.label)
@@ -84,6 +84,6 @@ def back_up(tree: Tree, walk: Walk, path: Array, depth: int) -> None:
     tree.nodes[ROOT].visits += 1
     for level in range(depth):
         step = path[level]
-        record(tree, step.node, (earned(walk, step.player) - step.earned) / step.weight)
+        record(tree, step.node, (earned(walk, step.player) - step.earned) * step.scale)
         if step.outcome != NONE:
             tree.nodes[step.outcome].visits += 1

@@ -10,7 +10,8 @@ import numpy as np
 
 from framework.compiled import Array, Record, inline, layout, new_record, signed, unsigned
 
-from .tree import ROOT, Tree, highest
+from .argmax import LANES, highest
+from .tree import ROOT, Tree
 
 UCB, HALVING, ANYTIME_HALVING, CONTINUOUS_HALVING = range(4)
 MOST_VISITED, BEST_MEAN, LOWER_BOUND, BEST_SURVIVOR = range(4)
@@ -36,7 +37,7 @@ class Arms(NamedTuple):
 
 def new_arms(actions: int, policy: int, recommendation: int) -> Arms:
     schedule = new_record(SCHEDULE, policy=policy, recommendation=recommendation)
-    return Arms(schedule, np.empty(actions, np.uint32), np.empty(actions, np.float32))
+    return Arms(schedule, np.empty(actions, np.uint32), np.zeros(actions + LANES, np.float32))
 
 
 @inline

@@ -15,14 +15,16 @@ from .tree import Tree
 from .walk import new_walk, set_root
 
 SLICE_SECONDS = 0.02
-FIRST_SLICE = 1024  # iterations; under a clock it is 1
+FIRST_SLICE = 4096  # iterations; it is 1 under a clock, or if the rules are in Python
 GROWTH = 4  # of a slice over the last, at most
 
 
 class Verdict(NamedTuple):
     """What a slice leaves. It is never changed, so any thread can read it while the next slice runs."""
 
-    shares: Array  # of the visits, by action; -1 for an illegal one
+    moves: Array
+    shares: Array  # of the visits
+    listed: int  # how many of the moves and shares are filled
     action: int
     value: float
     iterations: int
@@ -58,14 +60,14 @@ class Search:
 
     def decision(self) -> Decision:
         """The recommendation so far. Any thread may ask at any moment."""
-        shares, action, value, iterations = self._verdict
-        policy = {move: share for move, share in enumerate(shares.tolist()) if share >= 0}
+        moves, shares, listed, action, value, iterations = self._verdict
+        policy = dict(zip(moves[:listed].tolist(), shares[:listed].tolist(), strict=True))
         return Decision(action, policy, value, iterations)
 
     def _spend(self, limit: float, seconds: float) -> None:
         schedule = self.arms.schedule
         schedule["budget"] = limit
-        count = FIRST_SLICE if seconds == math.inf else 1
+        count = FIRST_SLICE if seconds == math.inf and self.env.rules.flat else 1
         started = before = perf_counter()
         while not self._is_stopped:
             self._advance(math.ceil(min(count, limit - self._verdict.iterations)))
@@ -79,12 +81,12 @@ class Search:
             count, before = max(1, min(GROWTH * count, int(min(SLICE_SECONDS, left / 2) / pace))), now
 
     def _advance(self, count: int) -> None:
-        shares = np.empty(self.env.actions)
+        moves, shares = np.empty(self.env.actions, np.int32), np.empty(self.env.actions)
         try:
             with self.env.rules as rules:
-                outcome = iterate(rules, self.tree, self.walk, self.arms, self._path, count, shares)
+                outcome = iterate(rules, self.tree, self.walk, self.arms, self._path, count, moves, shares)
         except BaseException:
             # Rules in Python answer with nonsense for the rest of the slice in which they raised.
             self._is_spoilt = not self.env.rules.flat
             raise
-        self._verdict = Verdict(shares, *outcome)
+        self._verdict = Verdict(moves, shares, *outcome)

@@ -6,13 +6,13 @@ to one of twice the size, so memory follows the iterations and not the number of
 Where a move can have several outcomes, its node's children are those outcomes, and theirs are moves again.
 """
 
-import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from framework.compiled import Array, Record, below, call, inline, layout, new_record, signed, unsigned
 
+from .argmax import LANES, highest
 from .walk import Walk
 
 ROOT, NONE = 0, -1
@@ -31,7 +31,17 @@ NODE = layout(
     is_complete=np.bool_,  # whether the block has a slot for every legal move
 )
 NODE_BYTES = NODE.itemsize + 8  # with its mean and spread
-HEADER = layout(size=np.int64, exploration=np.float64)
+HEADER = layout(size=np.int64, exploration=np.float32)
+
+
+@inline
+def _width(visits: Any) -> Any:
+    return np.sqrt(2.0 * np.log(visits))
+
+
+WIDTHS = _width(np.arange(1, 2**13)).astype(
+    np.float32
+)  # a logarithm takes as long as the rest of a selection
 
 
 class Tree(NamedTuple):
@@ -45,7 +55,7 @@ class Tree(NamedTuple):
 
 def new_tree(capacity: int, actions: int, exploration: float) -> Tree:
     """The system backs these arrays with memory only as far as they are filled."""
-    means, spreads = np.empty((2, capacity), np.float32)
+    means, spreads = np.zeros((2, capacity + LANES), np.float32)
     header = new_record(HEADER, exploration=exploration)
     return Tree(header, np.empty(capacity, NODE), means, spreads, np.zeros(actions, np.bool_))
 
@@ -85,23 +95,9 @@ def outcome_child(tree: Tree, node: Record, label: int) -> int:
 @inline
 def ucb_child(tree: Tree, node: Record) -> int:
     """The tried child of highest mean + c * sqrt(2 ln N / n)."""
-    width = tree.header.exploration * math.sqrt(2.0 * math.log(node.visits))
-    return highest(tree.means, tree.spreads, width, node.first, node.tried)
-
-
-@inline
-def highest(values: Array, bonuses: Array, factor: float, first: int, count: int) -> int:
-    """The first index of a stretch at which value + factor * bonus is highest.
-
-    A score's bits, reordered to compare as a whole number, go above the inverted index. That leaves one
-    integer maximum, without a branch to mispredict.
-    """
-    best = -(2**63)
-    for offset in range(signed(count)):
-        index = unsigned(first + offset)
-        bits = signed(np.float32(values[index] + np.float32(factor) * bonuses[index]).view(np.int32))
-        best = max(best, ((bits ^ ((bits >> 31) & 0x7FFFFFFF)) << 32) | (0xFFFFFFFF - offset))
-    return first + 0xFFFFFFFF - (best & 0xFFFFFFFF)
+    visits = node.visits
+    width = WIDTHS[unsigned(visits - 1)] if visits <= len(WIDTHS) else np.float32(_width(visits))
+    return highest(tree.means, tree.spreads, tree.header.exploration * width, node.first, node.tried)
 
 
 @inline
@@ -110,19 +106,21 @@ def record(tree: Tree, index: int, value: float) -> None:
     node = tree.nodes[unsigned(index)]
     node.visits += 1
     node.total += value
-    tree.means[unsigned(index)] = node.total / node.visits
+    tree.means[unsigned(index)] = np.float32(node.total) / np.float32(node.visits)
     tree.spreads[unsigned(index)] = np.float32(1) / np.sqrt(np.float32(node.visits))
 
 
 @inline
-def write_shares(tree: Tree, shares: Array) -> None:
-    """Each action's share of the root's visits; -1 for an illegal one."""
-    root = tree.nodes[ROOT]
-    for action in range(len(shares)):
-        shares[action] = -1.0
+def write_policy(rules: Record, tree: Tree, walk: Walk, moves: Array, shares: Array) -> int:
+    """Lists the root's moves in the rules' order, with their shares of the visits. Returns how many."""
+    root, by_action = tree.nodes[ROOT], walk.probabilities
     for offset in range(root.slots):
         child = tree.nodes[root.first + offset]
-        shares[child.label] = child.visits / root.visits if offset < root.tried else 0.0
+        by_action[child.label] = child.visits / root.visits if offset < root.tried else 0.0
+    count = call.legal(rules, walk.root, root.mover, moves)
+    for index in range(count):
+        shares[index] = by_action[moves[index]]
+    return count
 
 
 @inline

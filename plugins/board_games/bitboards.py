@@ -1,22 +1,23 @@
 """Bitboards of any width for compiled code, so that a rule is written once for every board size.
 
 A bitboard is a set of cells, kept in a record as 64-bit words. `load` turns it into one machine integer of
-that width, which takes & | ^ ~ == != and truth tests, and << >> by fewer than 64 places.
+that width, which takes & | ^ ~ + == != and truth tests, and << >> by fewer than 64 places.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from framework.compiled import Pointer, Record, below, inline, layout, signed, unsigned
+from framework.compiled import Pointer, Record, below, inline, layout, unsigned
 
 Bits = int  # a loaded bitboard: bit n is cell n
-WORD = ir.IntType(64)
+WORD, TRUE = ir.IntType(64), ir.IntType(1)(1)
 
 
 def bitboard_layout(cells: int) -> np.dtype[np.void]:
@@ -24,15 +25,15 @@ def bitboard_layout(cells: int) -> np.dtype[np.void]:
 
 
 class BitsType(types.Type):  # type: ignore[misc]
-    def __init__(self, width: int) -> None:
-        super().__init__(f"bits{width}")
-        self.width = width
+    def __init__(self, bitwidth: int) -> None:
+        super().__init__(f"bits{bitwidth}")
+        self.bitwidth = bitwidth
 
 
 @register_model(BitsType)
 class _BitsModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: BitsType) -> None:
-        super().__init__(manager, kind, ir.IntType(kind.width))
+        super().__init__(manager, kind, ir.IntType(kind.bitwidth))
 
 
 def _define(
@@ -60,6 +61,7 @@ _ONE, _TWO, _SHIFT = [BitsType], [BitsType, BitsType], [BitsType, types.Integer]
 _define([operator.and_, operator.iand], _TWO, ir.IRBuilder.and_)
 _define([operator.or_, operator.ior], _TWO, ir.IRBuilder.or_)
 _define([operator.xor, operator.ixor], _TWO, ir.IRBuilder.xor)
+_define([operator.add], _TWO, ir.IRBuilder.add)
 _define([operator.invert], _ONE, ir.IRBuilder.not_)
 _define([operator.lshift], _SHIFT, lambda builder, bits, by: builder.shl(bits, _places(builder, bits, by)))
 _define([operator.rshift], _SHIFT, lambda builder, bits, by: builder.lshr(bits, _places(builder, bits, by)))
@@ -87,6 +89,14 @@ def _primitive(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any
 
 def _split(builder: Any, bits: Any) -> list[Any]:
     return [builder.trunc(builder.lshr(bits, bits.type(low)), WORD) for low in range(0, bits.type.width, 64)]
+
+
+def _concatenate(builder: Any, parts: list[Any]) -> Any:
+    width = parts[0].type.width
+    result = ir.IntType(width * len(parts))(0)
+    for index, part in enumerate(parts):
+        result = builder.or_(result, builder.shl(builder.zext(part, result.type), result.type(index * width)))
+    return result
 
 
 @_primitive(lambda board: BitsType(8 * board.size))
@@ -117,7 +127,7 @@ def count(builder: Any, bits: Any) -> Any:
 @_primitive(lambda bits: types.int64)
 def lowest(builder: Any, bits: Any) -> Any:
     """The first cell of a bitboard or word that is not empty."""
-    return builder.trunc(builder.cttz(bits, ir.IntType(1)(1)), WORD)
+    return builder.trunc(builder.cttz(bits, TRUE), WORD)
 
 
 @_primitive(lambda bits, condition: bits)
@@ -126,73 +136,91 @@ def only_if(builder: Any, bits: Any, condition: Any) -> Any:
     return builder.and_(bits, builder.sext(condition, bits.type))
 
 
-@_primitive(lambda bits: types.UniTuple(types.uint64, bits.width // 64))
+@_primitive(lambda bits: types.UniTuple(types.uint64, bits.bitwidth // 64))
 def words(builder: Any, bits: Any) -> Any:
     """The bitboard as a tuple of words, the lowest first."""
-    parts = _split(builder, bits)
-    result = ir.ArrayType(WORD, len(parts))(ir.Undefined)
-    for index, part in enumerate(parts):
-        result = builder.insert_value(result, part, index)
-    return result
+    return cgutils.pack_array(builder, _split(builder, bits))
 
 
-@_primitive(lambda boards: BitsType(len(boards) * getattr(boards.dtype, "width", 64)))
+@_primitive(lambda boards: BitsType(len(boards) * boards.dtype.bitwidth))
 def join(builder: Any, boards: Any) -> Any:
-    """A tuple of bitboards or words, laid end to end as one bitboard."""
-    width = boards.type.element.width
-    kind = ir.IntType(width * boards.type.count)
-    result = kind(0)
-    for index in range(boards.type.count):
-        part = builder.zext(builder.extract_value(boards, index), kind)
-        result = builder.or_(result, builder.shl(part, kind(index * width)))
-    return result
+    """A tuple of bitboards or unsigned numbers, laid end to end as one bitboard."""
+    return _concatenate(builder, cgutils.unpack_tuple(builder, boards))
 
 
-def _choose(builder: Any, condition: Any, if_true: list[Any], if_false: list[Any]) -> list[Any]:
-    """One of two lists of values, marked so that LLVM makes no branch of a choice that is random."""
-    chosen = [builder.select(condition, *pair) for pair in zip(if_true, if_false, strict=True)]
-    for value in chosen:
-        value.set_metadata("unpredictable", builder.module.add_metadata([]))
-    return chosen
+def _nth_bit_portably(word: int, rank: int) -> int:
+    """Finds the byte by its running totals (Vigna 2008), then the bit within it."""
+    every_byte, tops = unsigned(0x0101010101010101), unsigned(0x8080808080808080)
+    tally = word - (word >> unsigned(1) & unsigned(0x5555555555555555))
+    tally = (tally & unsigned(0x3333333333333333)) + (tally >> unsigned(2) & unsigned(0x3333333333333333))
+    totals = ((tally + (tally >> unsigned(4))) & unsigned(0x0F0F0F0F0F0F0F0F)) * every_byte
+    if rank >= totals >> unsigned(56):
+        return unsigned(0)
+    skipped = unsigned(lowest(~((rank * every_byte | tops) - totals) & tops) - 7)
+    word = word >> skipped << skipped
+    for _ in range(rank - (totals << unsigned(8) >> skipped & unsigned(0xFF))):
+        word &= word - unsigned(1)
+    return word & ~(word - unsigned(1))
 
 
-def _nth_in_word(builder: Any, word: Any, rank: Any, can_deposit: bool) -> Any:
-    if can_deposit:  # x86's BMI2 has an instruction for it
-        deposit = builder.module.declare_intrinsic(
-            "llvm.x86.bmi.pdep.64", fnty=ir.FunctionType(WORD, [WORD] * 2)
-        )
-        return builder.cttz(builder.call(deposit, [builder.shl(WORD(1), rank), word]), ir.IntType(1)(1))
-    cell = WORD(0)
-    for half in (32, 16, 8, 4, 2, 1):
-        lower = builder.ctpop(builder.and_(builder.lshr(word, cell), WORD(2**half - 1)))
-        upper = [builder.add(cell, WORD(half)), builder.sub(rank, lower)]
-        cell, rank = _choose(builder, builder.icmp_signed(">=", rank, lower), upper, [cell, rank])
-    return cell
+def _nth_bit_of_word(context: Any, builder: Any, word: Any, rank: Any) -> Any:
+    """For a rank from 0 to 63."""
+    if "+bmi2" not in context.codegen().magic_tuple()[-1]:
+        signature = types.uint64(types.uint64, types.uint64)
+        return context.compile_internal(builder, _nth_bit_portably, signature, [word, rank])
+    deposit = builder.module.declare_intrinsic("llvm.x86.bmi.pdep.64", fnty=ir.FunctionType(WORD, [WORD] * 2))
+    return builder.call(deposit, [builder.shl(WORD(1), rank), word])
 
 
-def _nth(typing: Any, bits: Any, rank: Any) -> Any:
-    """`nth(bits, rank)` is the cell that has `rank` cells of the bitboard before it."""
+def _ranked_words(builder: Any, bits: Any, rank: Any) -> Iterator[tuple[Any, Any]]:
+    """Each word, with the rank less the cells of the words before it."""
+    for word in _split(builder, bits):
+        yield word, rank
+        rank = builder.sub(rank, builder.ctpop(word))
+
+
+def _nth_bit(typing: Any, bits: Any, rank: Any) -> Any:
+    """`nth_bit(bits, rank)` holds only the cell that has `rank` cells before it, or none if there is none."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        parts, left = _split(builder, values[0]), values[1]
-        found = [parts[0], left, WORD(0)]
-        for index in range(1, len(parts)):
-            left = builder.sub(left, builder.ctpop(parts[index - 1]))
-            is_further = builder.icmp_signed(">=", left, WORD(0))
-            found = _choose(builder, is_further, [parts[index], left, WORD(64 * index)], found)
-        word, rank_in_word, first_cell = found
-        features = context.codegen().magic_tuple()[-1].split(",")
-        return builder.add(first_cell, _nth_in_word(builder, word, rank_in_word, "+bmi2" in features))
+        parts = []
+        for word, left in _ranked_words(builder, *values):
+            candidates = builder.and_(word, builder.sext(builder.icmp_unsigned("<", left, WORD(64)), WORD))
+            parts.append(_nth_bit_of_word(context, builder, candidates, builder.and_(left, WORD(63))))
+        return _concatenate(builder, parts)
+
+    return bits(bits, types.int64), generate
+
+
+def _nth_cell(typing: Any, bits: Any, rank: Any) -> Any:
+    """`nth_cell(bits, rank)` is the number of that cell, which must exist."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        found, *others = [
+            (*ranked, WORD(64 * index)) for index, ranked in enumerate(_ranked_words(builder, *values))
+        ]
+        for other in others:
+            is_further = builder.icmp_signed(">=", other[1], WORD(0))
+            found = tuple(builder.select(is_further, *pair) for pair in zip(other, found, strict=True))
+            for choice in found:  # or LLVM would branch on what is random
+                choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+        word, left, first_cell = found
+        return builder.add(first_cell, builder.cttz(_nth_bit_of_word(context, builder, word, left), TRUE))
 
     return types.int64(bits, types.int64), generate
 
 
-nth = intrinsic(_nth)
+nth_bit, nth_cell = intrinsic(_nth_bit), intrinsic(_nth_cell)
 
 
 @inline
 def random_cell(rng: Record, bits: Bits) -> int:
-    return nth(bits, below(rng, count(bits)))
+    return nth_cell(bits, below(rng, count(bits)))
+
+
+@inline
+def random_bit(rng: Record, bits: Bits) -> Bits:
+    return nth_bit(bits, below(rng, count(bits)))
 
 
 @inline
@@ -208,15 +236,8 @@ def list_cells(bits: Bits, spacing: int, offset: int, out: Pointer, length: int)
 
 
 @inline
-def random_move(rng: Record, kinds: tuple[Bits, ...]) -> int:
-    """Uniformly one of the moves in a bitboard per kind, numbered `len(kinds) * cell + kind`."""
-    place, room = unsigned(random_cell(rng, join(kinds))), unsigned(capacity(kinds[0]))
-    return len(kinds) * signed(place % room) + signed(place // room)
-
-
-@inline
 def list_moves(kinds: tuple[Bits, ...], out: Pointer) -> int:
-    """All that `random_move` may draw."""
+    """Lists the moves in a bitboard per kind, numbered `len(kinds) * cell + kind`."""
     length = 0
     for kind, cells in enumerate(kinds):
         length = list_cells(cells, len(kinds), kind, out, length)

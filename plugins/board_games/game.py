@@ -21,6 +21,7 @@ class BoardGame(CompiledEnvironment):
 
     players = 2
     keyed = True
+    win_lose_draw = True
 
     last_action: ClassVar[str] = "pass"  # the name of the action after the cells, if there is one
     first_row_on_top: ClassVar[bool] = False

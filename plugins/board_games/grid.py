@@ -69,9 +69,9 @@ class Grid:
         )
 
     def table(self, boards: Iterable[Record]) -> Array:
-        """Bitboards by cell, padded so that boards of one width share their compiled rules."""
+        """Bitboards by cell, padded with empty ones so that boards of one width share compiled rules."""
         listed = np.array(list(boards))
-        return np.concatenate([listed, np.zeros(self.capacity - len(listed), self.bitboard)])
+        return np.concatenate([listed, np.zeros(self.capacity + 1 - len(listed), self.bitboard)])
 
     def setup(self, **fields: Any) -> Record:
         """What the functions below read, and a game's own `fields`, typed after their values."""
@@ -89,6 +89,7 @@ class Grid:
 
 @inline
 def bit(setup: Record, cell: int) -> Bits:
+    """The cell alone; nothing for the action that follows the last cell."""
     return load(setup.alone[unsigned(cell)])
 
 
@@ -128,9 +129,11 @@ def neighbours(setup: Record, cells: Bits) -> Bits:
 @inline
 def runs(setup: Record, stones: Bits, axis: int, length: int) -> Bits:
     """The cells from which `length` stones, two or more, follow each other along the axis."""
-    starts = stones & behind(setup, stones, axis)
-    for _ in range(length - 2):
-        starts &= starts >> stride(setup, axis)  # runs that overlap cannot wrap round an edge
+    starts, covered = stones & behind(setup, stones, axis), 2
+    while covered < length:
+        gain = 2 if 3 <= covered <= length - 2 else 1  # runs that overlap cannot wrap round an edge
+        starts &= starts >> gain * stride(setup, axis)
+        covered += gain
     return starts
 
 

@@ -8,7 +8,7 @@ from framework.compiled import Pointer, Record, below, inline
 
 from .bitboards import Bits, list_cells, load, store
 from .grid import bit
-from .turns import empty_cells
+from .turns import empty_cells, local_copy
 
 SHORTEST_LEAP = 4  # fewer moves are quicker to play one by one
 
@@ -46,7 +46,7 @@ def _shuffle(rng: Record, actions: Pointer, length: int, drawn: int, wanted: int
 
 @inline
 def fill_at_random(
-    may_be_over: Callable[[Record, Bits, Bits, int], bool],
+    may_be_over: Callable[[Record, Record, Bits, Bits], bool],
     apply: Callable[..., Any],
     setup: Record,
     state: Record,
@@ -57,33 +57,36 @@ def fill_at_random(
 ) -> int:
     """A playout that shuffles the empty cells, and finds by bisection how many can be played untested.
 
-    `may_be_over(setup, own, other, colour)` must hold for every finished game, whatever stones are added.
+    `may_be_over(setup, state, own, other)` is given the state's stones with more added. It must hold if the
+    game could have ended on the way there. If it does not, the playout goes on from those stones.
     """
+    state, stream = local_copy(state), local_copy(rng)
     length = list_cells(empty_cells(setup, state), 1, 0, actions, 0)
     played = drawn = 0
     horizon = length  # the game may be over after this many moves
     while state.mover != NOBODY:
         leap = (horizon - played) // 4 * 2  # even, so that the same player is to move after it
         if leap < SHORTEST_LEAP or (setup.swap and state.turns <= 1):
-            if may_swap(setup, state) and below(rng, length - played + 1) == 0:
+            if may_swap(setup, state) and below(stream, length - played + 1) == 0:
                 actions[length], actions[played] = actions[played], setup.size
                 length, drawn = length + 1, drawn + 1
-            drawn = _shuffle(rng, actions, length, drawn, played + 1)
+            drawn = _shuffle(stream, actions, length, drawn, played + 1)
             movers[played] = state.mover
-            apply(setup, state, actions[played], rewards, rng)
+            apply(setup, state, actions[played], rewards, stream)
             played += 1
             continue
-        drawn = _shuffle(rng, actions, length, drawn, played + leap)
+        drawn = _shuffle(stream, actions, length, drawn, played + leap)
         own, other, mover = load(state.own), load(state.other), state.mover
         for index in range(played, played + leap, 2):
             own |= bit(setup, actions[index])
             other |= bit(setup, actions[index + 1])
             movers[index], movers[index + 1] = mover, mover ^ 1
-        if may_be_over(setup, own, other, state.colour):
+        if may_be_over(setup, state, own, other):
             horizon = played + leap
         else:
             store(state.own, own)
             store(state.other, other)
             state.turns += leap
             played += leap
+    rng.state = stream.state
     return played

@@ -84,9 +84,14 @@ def guess(state: Record, observer: int, lead: float) -> float:
 
 
 def _copy_to_stack(typing: Any, record: Any) -> Any:
-    """A copy of a record that no pointer can reach, so that LLVM may keep its fields in registers."""
+    """A copy of a record that no pointer can reach, so that LLVM may keep its fields in registers.
+
+    A record far too large for them is passed on as it is.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if record.size > 128:
+            return values[0]
         copy = cgutils.alloca_once(builder, values[0].type.pointee)
         copy.align = 8
         cgutils.raw_memcpy(builder, copy, values[0], context.get_constant(types.intp, record.size), 1)
@@ -95,13 +100,12 @@ def _copy_to_stack(typing: Any, record: Any) -> Any:
     return record(record), generate
 
 
-_local_copy = intrinsic(_copy_to_stack)
+local_copy = intrinsic(_copy_to_stack)
 
 
 @inline
 def play_to_the_end(
-    random_action: Callable[[Record, Record, Record], int],
-    apply: Callable[..., Any],
+    play_random: Callable[[Record, Record, Pointer, Record], int],
     setup: Record,
     state: Record,
     rewards: Pointer,
@@ -109,13 +113,12 @@ def play_to_the_end(
     actions: Pointer,
     movers: Pointer,
 ) -> int:
-    """A playout for games that can draw a legal action faster than they can list them all."""
-    state, stream = _local_copy(state), _local_copy(rng)
+    """A playout, from `play_random(setup, state, rewards, rng)`: it makes a uniform move and returns it."""
+    state, stream = local_copy(state), local_copy(rng)
     played = 0
     while state.mover != NOBODY:
-        action = random_action(setup, state, stream)
-        actions[played], movers[played] = action, state.mover
-        apply(setup, state, action, rewards, stream)
+        movers[played] = state.mover
+        actions[played] = play_random(setup, state, rewards, stream)
         played += 1
     rng.state = stream.state
     return played

@@ -3,9 +3,11 @@
 A turn is two actions. The first is `cells * rank + target`, the queens being ranked by their cells; the
 second is `cells * 4 + target`.
 
-The state keeps the free cells of each line of the board in 16 bits, by column for a row and by row otherwise.
-A *cross* is the four lines through a cell side by side in one word, so that a queen slides along all at once.
+The state keeps the free cells of each line of the board twice, in 16 bits a direction. A *star* is the eight
+directions through a cell side by side in 128 bits, so that one addition slides a queen along them all.
 """
+
+import math
 
 import numpy as np
 from pydantic import Field
@@ -13,11 +15,23 @@ from pydantic import Field
 from framework import Action, Options, State
 from framework.compiled import Array, Functions, Pointer, Record, inline, layout, signed, unsigned
 
-from ..bitboards import count, join, list_cells, load, nth, random_cell, store
+from ..bitboards import (
+    Bits,
+    bitboard_layout,
+    count,
+    join,
+    list_cells,
+    load,
+    lowest,
+    nth_cell,
+    random_cell,
+    store,
+)
 from ..game import BoardGame
-from ..grid import ROW, STEPS, Grid, bit, neighbours
+from ..grid import STEPS, Grid, bit, neighbours
 from ..turns import (
     WIN,
+    empty_cells,
     end_game,
     end_turn,
     guess,
@@ -29,9 +43,12 @@ from ..turns import (
 from ..turns import key as key_of_pieces
 
 QUEENS = 4
+SHOOTER = QUEENS  # the rank of the queen that has just moved
 LANE = 16
-MAX_SIDE = LANE - 1  # a line's spare bit parts it from the next in a cross
-MAX_LINES = 6 * MAX_SIDE
+MAX_SIDE = LANE - 1  # a direction's spare bit parts it from the next
+STAR = bitboard_layout(8 * LANE)
+# Of a cell: its four lines, its two bits in each, and the spots next to it in its star.
+PLACE = layout(lines=(np.uint64, 4), bits=(np.uint32, 4), next=STAR)
 
 
 @inline
@@ -39,83 +56,84 @@ def toggle(setup: Record, state: Record, cell: int) -> None:
     """Blocks a free cell, or frees a blocked one."""
     place = setup.places[unsigned(cell)]
     for axis in range(4):
-        state.free[place.lines[axis]] ^= place.spot >> unsigned(LANE * axis)
+        state.free[place.lines[axis]] ^= place.bits[axis]
 
 
 @inline
-def reach(setup: Record, state: Record, cell: int) -> int:
-    """The part of a cell's cross that can be reached from it."""
+def aim(setup: Record, state: Record, rank: int, cell: int) -> Bits:
+    """Notes where a queen stands, and the spots of its star that it reaches."""
     place = setup.places[unsigned(cell)]
-    free = unsigned(0)
-    for axis in range(4):
-        free |= unsigned(state.free[place.lines[axis]]) << unsigned(LANE * axis)
-    above = free & ~(free + (place.spot << unsigned(1)))  # the carry runs up through the free cells
-    below = place.spot
-    for distance in (1, 2, 4, 8):
-        below |= free & (below >> unsigned(distance))
-        free &= free >> unsigned(distance)
-    return above | (below ^ place.spot)
+    lines, free = place.lines, state.free
+    star = join((free[lines[0]], free[lines[1]], free[lines[2]], free[lines[3]]))
+    state.origins[rank] = cell
+    return store(state.reaches[rank], star & ~(star + load(place.next)))  # a carry runs through free cells
 
 
 @inline
-def survey(setup: Record, state: Record) -> bool:
-    """Notes where the mover's queens are and what they reach, and tells whether one can move."""
-    anywhere = unsigned(0)
-    for rank in range(QUEENS):
-        state.origins[rank] = nth(load(state.own), rank)
-        state.reaches[rank] = reach(setup, state, signed(state.origins[rank]))
-        anywhere |= state.reaches[rank]
-    return anywhere != 0
+def aim_all(setup: Record, state: Record) -> bool:
+    """Whether the mover has a move."""
+    reached = aim(setup, state, 0, lowest(load(state.own)))
+    for rank in range(1, QUEENS):
+        reached |= aim(setup, state, rank, nth_cell(load(state.own), rank))
+    return bool(reached)
 
 
 @inline
 def reset(setup: Record, state: Record, rng: Record) -> None:
     set_out_pieces(setup, state, rng)
     for cell in range(setup.size):
-        if not bit(setup, cell) & (load(state.own) | load(state.other)):
+        if bit(setup, cell) & empty_cells(setup, state):
             toggle(setup, state, cell)
-    survey(setup, state)
+    aim_all(setup, state)
 
 
 @inline
-def action_of(setup: Record, state: Record, rank: int, spot: int) -> int:
-    """The action that goes to a spot of a queen's cross, or for rank QUEENS of the shooter's."""
-    return setup.size * rank + setup.places[state.origins[unsigned(rank)]].cells[unsigned(spot)]
+def cell_at(setup: Record, state: Record, rank: int, spot: int) -> int:
+    return signed(setup.cells[state.origins[unsigned(rank)], unsigned(spot)])
 
 
 @inline
 def legal(setup: Record, state: Record, mover: int, actions: Pointer) -> int:
     length = 0
-    for rank in range(QUEENS, QUEENS + 1) if state.is_shooting else range(QUEENS):
-        first, length = length, list_cells(join((state.reaches[rank],)), 1, 0, actions, length)
+    for rank in range(SHOOTER, SHOOTER + 1) if state.is_shooting else range(QUEENS):
+        first, length = length, list_cells(load(state.reaches[rank]), 1, 0, actions, length)
         for index in range(first, length):
-            actions[index] = action_of(setup, state, rank, signed(actions[index]))
+            actions[index] = setup.size * rank + cell_at(setup, state, rank, signed(actions[index]))
     return length
 
 
 @inline
+def slide(setup: Record, state: Record, rank: int, target: int) -> None:
+    origin = signed(state.origins[unsigned(rank)])
+    toggle(setup, state, origin)
+    aim(setup, state, SHOOTER, target)
+    toggle(setup, state, target)
+    store(state.own, load(state.own) ^ bit(setup, origin) ^ bit(setup, target))
+    state.is_shooting = True
+
+
+@inline
+def shoot(setup: Record, state: Record, target: int, rewards: Pointer) -> None:
+    toggle(setup, state, target)
+    store(state.arrows, load(state.arrows) | bit(setup, target))
+    state.is_shooting = False
+    end_turn(state, load(state.own), load(state.other))
+    if not aim_all(setup, state):
+        end_game(state, rewards, WIN)
+
+
+@inline
 def apply(setup: Record, state: Record, action: int, rewards: Pointer, rng: Record) -> None:
-    size = setup.size
+    rank, target = divmod(action, setup.size)
     if state.is_shooting:
-        target = action - QUEENS * size
-        toggle(setup, state, target)
-        store(state.arrows, load(state.arrows) | bit(setup, target))
-        end_turn(state, load(state.own), load(state.other))
-        if not survey(setup, state):
-            end_game(state, rewards, WIN)
+        shoot(setup, state, target, rewards)
     else:
-        rank = (action >= size) + (action >= 2 * size) + (action >= 3 * size)
-        origin, target = signed(state.origins[rank]), action - rank * size
-        toggle(setup, state, origin)
-        toggle(setup, state, target)
-        store(state.own, load(state.own) ^ bit(setup, origin) ^ bit(setup, target))
-        state.origins[QUEENS], state.reaches[QUEENS] = target, reach(setup, state, target)
-    state.is_shooting = not state.is_shooting
+        slide(setup, state, rank, target)
 
 
 @inline
 def key(setup: Record, state: Record, observer: int) -> int:
-    shooter = 1 + state.origins[QUEENS] if state.is_shooting else 0
+    shooter = 1 + state.origins[SHOOTER] if state.is_shooting else 0
     return hashed(key_of_pieces(setup, state, observer) ^ shooter, load(state.arrows))
 
 
@@ -133,36 +151,43 @@ def heuristic(setup: Record, state: Record, observer: int) -> float:
 
 
 @inline
-def random_action(setup: Record, state: Record, rng: Record) -> int:
+def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> int:
     reaches = state.reaches
     if state.is_shooting:
-        return action_of(setup, state, QUEENS, random_cell(rng, join((reaches[QUEENS],))))
-    spot = random_cell(rng, join((reaches[0], reaches[1], reaches[2], reaches[3])))
-    return action_of(setup, state, spot >> 6, spot & 63)
+        target = cell_at(setup, state, SHOOTER, random_cell(rng, load(reaches[SHOOTER])))
+        shoot(setup, state, target, rewards)
+        return setup.size * SHOOTER + target
+    stars = join((load(reaches[0]), load(reaches[1]), load(reaches[2]), load(reaches[3])))
+    rank, spot = divmod(random_cell(rng, stars), 8 * LANE)
+    target = cell_at(setup, state, rank, spot)
+    slide(setup, state, rank, target)
+    return setup.size * rank + target
 
 
 @inline
 def playout(
     setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
 ) -> int:
-    return play_to_the_end(random_action, apply, setup, state, rewards, rng, actions, movers)
+    return play_to_the_end(play_random, setup, state, rewards, rng, actions, movers)
 
 
-def lay_out_crosses(grid: Grid) -> Array:
-    """For each cell: its four lines, its own spot in its cross, and the cell at each spot of that."""
-    places = np.zeros(grid.capacity, layout(spot=np.uint64, lines=(np.uint8, 4), cells=(np.uint8, 4 * LANE)))
+def lay_out_stars(grid: Grid) -> dict[str, Array]:
+    """For each cell, its place and the cell at each spot of its star."""
+    places, star_cells = np.zeros(grid.capacity, PLACE), np.zeros((grid.capacity, 8 * LANE), np.uint8)
     rows, columns = np.divmod(grid.cells, grid.columns)
     lines = 0
     for axis, (up, right) in enumerate(STEPS):
-        spots = LANE * axis + (columns if axis == ROW else rows)
-        places["spot"][: grid.size] |= np.uint64(1) << spots.astype(np.uint64)
         crossings = right * rows - up * columns  # equal along a line
         for crossing in np.unique(crossings):
             cells = np.flatnonzero(crossings == crossing)
+            forwards = np.arange(len(cells))
+            for spots in (forwards, LANE + forwards[::-1]):
+                places["bits"][cells, axis] |= (1 << spots).astype(np.uint32)
+                star_cells[cells[:, None], 2 * LANE * axis + spots] = cells
             places["lines"][cells, axis] = lines
-            places["cells"][cells[:, None], spots[cells]] = cells
             lines += 1
-    return places
+    places["next"]["words"] = (places["bits"] << 1).view(np.uint64)
+    return {"places": places, "cells": star_cells}
 
 
 class AmazonsOptions(Options):
@@ -182,19 +207,19 @@ class Amazons(BoardGame):
             (QUEENS + 1) * grid.size,
             is_shooting=np.bool_,
             origins=(np.uint8, QUEENS + 1),  # the mover's queens, then the one that shoots
-            reaches=(np.uint64, QUEENS + 1),
+            reaches=(STAR, QUEENS + 1),
             arrows=grid.bitboard,
-            free=(np.uint16, MAX_LINES),
+            free=(np.uint32, 6 * math.isqrt(grid.capacity)),
         )
         inset = (side - 1) // 3
         queens = [inset, side - 1 - inset, inset * side, inset * side + side - 1]
         start = np.array([grid.pack(queens), grid.pack(grid.size - 1 - cell for cell in queens)])
-        self.setup = grid.setup(start=start, places=lay_out_crosses(grid))
+        self.setup = grid.setup(start=start, **lay_out_stars(grid))
         self.move_limit = 2 * grid.size
 
     def action_name(self, state: State, action: Action) -> str:
         rank, target = divmod(action, self.grid.size)
-        if rank == QUEENS:
+        if rank == SHOOTER:
             return self.grid.names[target]
         return self.grid.move_name(self.view(state.position)["origins"][rank], target)
 

@@ -17,7 +17,7 @@ from ..turns import WIN, empty_cells, end_game, end_turn, guess, key, play_to_th
 @inline
 def apply(setup: Record, state: Record, cell: int, rewards: Pointer, rng: Record) -> None:
     before = load(state.other)
-    own, other = (load(state.own), before) if cell == setup.size else after_placing(setup, state, cell)
+    own, other = after_placing(setup, state, cell)
     end_turn(state, own, other)
     if other != before:
         end_game(state, rewards, WIN)
@@ -34,10 +34,17 @@ def heuristic(setup: Record, state: Record, observer: int) -> float:
 
 
 @inline
+def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> int:
+    action = random_action(setup, state, rng)
+    apply(setup, state, action, rewards, rng)
+    return action
+
+
+@inline
 def playout(
     setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
 ) -> int:
-    return play_to_the_end(random_action, apply, setup, state, rewards, rng, actions, movers)
+    return play_to_the_end(play_random, setup, state, rewards, rng, actions, movers)
 
 
 class AtariGoOptions(Options):

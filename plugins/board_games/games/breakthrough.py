@@ -7,9 +7,9 @@ import numpy as np
 from pydantic import Field
 
 from framework import Action, Options, State
-from framework.compiled import Functions, Pointer, Record, inline, signed, unsigned
+from framework.compiled import Functions, Pointer, Record, below, inline, signed
 
-from ..bitboards import Bits, count, list_moves, load, random_move
+from ..bitboards import Bits, count, list_moves, load, lowest, nth_bit, only_if
 from ..game import BoardGame, Side
 from ..grid import ANTIDIAGONAL, COLUMN, DIAGONAL, Grid, bit, step
 from ..turns import WIN, end_game, end_turn, guess, key, play_to_the_end, player, set_out_pieces
@@ -28,27 +28,33 @@ def targets(setup: Record, state: Record) -> tuple[Bits, Bits, Bits]:
 
 
 @inline
-def origin_and_target(columns: int, colour: int, action: int) -> tuple[int, int]:
-    target = signed(unsigned(action) // unsigned(LANES))
-    distance = columns - 1 + action - LANES * target
-    return target + distance if colour else target - distance, target
-
-
-@inline
 def legal(setup: Record, state: Record, mover: int, actions: Pointer) -> int:
     """There is always a move: nothing of its own side blocks the foremost pawn's diagonals."""
     return list_moves(targets(setup, state), actions)
 
 
 @inline
-def apply(setup: Record, state: Record, action: int, rewards: Pointer, rng: Record) -> None:
-    origin, target = origin_and_target(setup.columns, state.colour, action)
-    own = load(state.own) ^ bit(setup, origin) ^ bit(setup, target)
+def advance(setup: Record, state: Record, lanes: tuple[Bits, Bits, Bits], rewards: Pointer) -> None:
+    """Moves a pawn to the one target that the three lanes hold."""
+    own, is_upwards = load(state.own), state.colour == 0
+    for lane, target in enumerate(lanes):
+        own ^= target | step(setup, target, ANTIDIAGONAL + lane, not is_upwards)
     other = load(state.other) & ~own
     has_arrived = bool(own & load(setup.goal[state.colour]))
     end_turn(state, own, other)
     if has_arrived or not other:
         end_game(state, rewards, WIN)
+
+
+@inline
+def apply(setup: Record, state: Record, action: int, rewards: Pointer, rng: Record) -> None:
+    target, lane = bit(setup, action // LANES), action % LANES
+    advance(
+        setup,
+        state,
+        (only_if(target, lane == 0), only_if(target, lane == 1), only_if(target, lane == 2)),
+        rewards,
+    )
 
 
 @inline
@@ -70,15 +76,23 @@ def heuristic(setup: Record, state: Record, observer: int) -> float:
 
 
 @inline
-def random_action(setup: Record, state: Record, rng: Record) -> int:
-    return random_move(rng, targets(setup, state))
+def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> int:
+    first, second, third = targets(setup, state)
+    rank = below(rng, count(first) + count(second) + count(third))
+    first, second, third = (
+        nth_bit(first, rank),
+        nth_bit(second, rank - count(first)),
+        nth_bit(third, rank - count(first) - count(second)),
+    )
+    advance(setup, state, (first, second, third), rewards)
+    return LANES * lowest(first | second | third) + count(second) + 2 * count(third)
 
 
 @inline
 def playout(
     setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
 ) -> int:
-    return play_to_the_end(random_action, apply, setup, state, rewards, rng, actions, movers)
+    return play_to_the_end(play_random, setup, state, rewards, rng, actions, movers)
 
 
 class BreakthroughOptions(Options):
@@ -100,4 +114,6 @@ class Breakthrough(BoardGame):
         self.move_limit = 4 * grid.size  # every pawn has fewer steps to go than the board has rows
 
     def action_name(self, state: State, action: Action) -> str:
-        return self.grid.move_name(*origin_and_target(self.grid.columns, state.mover, action))
+        target, lane = divmod(action, LANES)
+        distance = self.grid.columns - 1 + lane
+        return self.grid.move_name(target + distance if state.mover else target - distance, target)

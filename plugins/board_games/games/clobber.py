@@ -8,9 +8,9 @@ import numpy as np
 from pydantic import Field
 
 from framework import Action, Options, State
-from framework.compiled import Functions, Pointer, Record, inline
+from framework.compiled import Functions, Pointer, Record, below, inline
 
-from ..bitboards import Bits, list_moves, load, random_move
+from ..bitboards import Bits, count, list_moves, load, lowest, nth_bit, only_if
 from ..game import BoardGame, Side
 from ..grid import COLUMN, ROW, Grid, behind, bit
 from ..turns import WIN, end_game, end_turn, key, play_to_the_end, player, set_out_pieces
@@ -26,20 +26,14 @@ def pairs(setup: Record, state: Record) -> tuple[Bits, Bits]:
 
 
 @inline
-def cells_of(columns: int, action: int) -> tuple[int, int]:
-    first = action >> 1
-    return first, first + 1 + (action & 1) * (columns - 1)
-
-
-@inline
 def legal(setup: Record, state: Record, mover: int, actions: Pointer) -> int:
     return list_moves(pairs(setup, state), actions)
 
 
 @inline
-def apply(setup: Record, state: Record, action: int, rewards: Pointer, rng: Record) -> None:
-    first, second = cells_of(setup.columns, action)
-    pair = bit(setup, first) | bit(setup, second)
+def clobber(setup: Record, state: Record, in_row: Bits, in_column: Bits, rewards: Pointer) -> None:
+    """Plays the one pair whose first cell the two bitboards hold."""
+    pair = in_row | in_row << 1 | in_column | in_column << setup.columns
     end_turn(state, load(state.own) ^ pair, load(state.other) & ~pair)
     in_rows, in_columns = pairs(setup, state)
     if not in_rows | in_columns:
@@ -47,15 +41,25 @@ def apply(setup: Record, state: Record, action: int, rewards: Pointer, rng: Reco
 
 
 @inline
-def random_action(setup: Record, state: Record, rng: Record) -> int:
-    return random_move(rng, pairs(setup, state))
+def apply(setup: Record, state: Record, action: int, rewards: Pointer, rng: Record) -> None:
+    first, is_in_column = bit(setup, action // 2), action % 2 == 1
+    clobber(setup, state, only_if(first, not is_in_column), only_if(first, is_in_column), rewards)
+
+
+@inline
+def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> int:
+    in_rows, in_columns = pairs(setup, state)
+    rank = below(rng, count(in_rows) + count(in_columns))
+    in_row, in_column = nth_bit(in_rows, rank), nth_bit(in_columns, rank - count(in_rows))
+    clobber(setup, state, in_row, in_column, rewards)
+    return 2 * lowest(in_row | in_column) + count(in_column)
 
 
 @inline
 def playout(
     setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
 ) -> int:
-    return play_to_the_end(random_action, apply, setup, state, rewards, rng, actions, movers)
+    return play_to_the_end(play_random, setup, state, rewards, rng, actions, movers)
 
 
 class ClobberOptions(Options):
@@ -76,6 +80,7 @@ class Clobber(BoardGame):
         self.move_limit = grid.size
 
     def action_name(self, state: State, action: Action) -> str:
-        first, second = cells_of(self.grid.columns, action)
+        first, is_in_column = divmod(action, 2)
+        second = first + (self.grid.columns if is_in_column else 1)
         is_first_own = first in self.grid.unpack(self.view(state.position)["own"])
         return self.grid.move_name(first, second) if is_first_own else self.grid.move_name(second, first)

@@ -6,7 +6,7 @@ from pydantic import Field
 from framework import Action, Options, State
 from framework.compiled import Functions, Pointer, Record, inline, unsigned
 
-from ..bitboards import Bits, list_cells, load, random_cell
+from ..bitboards import Bits, list_cells, load, lowest, random_bit
 from ..game import BoardGame, Side
 from ..grid import COLUMN, Grid, ahead, has_line
 from ..turns import DRAW, WIN, empty_cells, end_game, end_turn, key, play_to_the_end, player, start_empty
@@ -28,8 +28,8 @@ def legal(setup: Record, state: Record, mover: int, actions: Pointer) -> int:
 
 
 @inline
-def apply(setup: Record, state: Record, column: int, rewards: Pointer, rng: Record) -> None:
-    own = load(state.own) | (landing_cells(setup, state) & load(setup.column_cells[unsigned(column)]))
+def drop(setup: Record, state: Record, disc: Bits, rewards: Pointer) -> None:
+    own = load(state.own) | disc
     end_turn(state, own, load(state.other))
     if has_line(setup, own, LINE):
         end_game(state, rewards, WIN)
@@ -38,15 +38,22 @@ def apply(setup: Record, state: Record, column: int, rewards: Pointer, rng: Reco
 
 
 @inline
-def random_action(setup: Record, state: Record, rng: Record) -> int:
-    return setup.column_of[unsigned(random_cell(rng, landing_cells(setup, state)))]
+def apply(setup: Record, state: Record, column: int, rewards: Pointer, rng: Record) -> None:
+    drop(setup, state, landing_cells(setup, state) & load(setup.column_cells[unsigned(column)]), rewards)
+
+
+@inline
+def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> int:
+    disc = random_bit(rng, landing_cells(setup, state))
+    drop(setup, state, disc, rewards)
+    return setup.column_of[unsigned(lowest(disc))]
 
 
 @inline
 def playout(
     setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
 ) -> int:
-    return play_to_the_end(random_action, apply, setup, state, rewards, rng, actions, movers)
+    return play_to_the_end(play_random, setup, state, rewards, rng, actions, movers)
 
 
 class ConnectFourOptions(Options):

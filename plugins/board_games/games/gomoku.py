@@ -35,7 +35,7 @@ def apply(setup: Record, state: Record, cell: int, rewards: Pointer, rng: Record
 
 
 @inline
-def may_be_over(setup: Record, own: Bits, other: Bits, colour: int) -> bool:
+def may_be_over(setup: Record, state: Record, own: Bits, other: Bits) -> bool:
     """Six in a line count too, since they may have been five on the way."""
     return has_line(setup, own, LINE) or has_line(setup, other, LINE)
 

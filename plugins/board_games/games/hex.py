@@ -6,7 +6,7 @@ from pydantic import Field
 from framework import Options
 from framework.compiled import Functions, Pointer, Record, inline
 
-from ..bitboards import Bits, load
+from ..bitboards import Bits, load, store
 from ..game import BoardGame, Side
 from ..grid import ANTIDIAGONAL, COLUMN, ROW, Grid, ahead, behind, bit, flood
 from ..placing import fill_at_random, legal, swap
@@ -21,9 +21,9 @@ def touching(setup: Record, cells: Bits) -> Bits:
 
 
 @inline
-def links(setup: Record, stones: Bits, colour: int) -> bool:
-    reached = flood(touching, setup, load(setup.first_edge[colour]), stones)
-    return bool(reached & load(setup.last_edge[colour]))
+def anchored(setup: Record, stones: Bits, colour: int, known: Bits) -> Bits:
+    """The stones linked to their colour's first edge, which those in `known` were before."""
+    return flood(touching, setup, known | load(setup.first_edge[colour]), stones)
 
 
 @inline
@@ -32,14 +32,22 @@ def apply(setup: Record, state: Record, cell: int, rewards: Pointer, rng: Record
         swap(state)
         return
     own, colour = load(state.own) | bit(setup, cell), state.colour
+    linked = anchored(setup, own, colour, load(state.anchored))
+    store(state.anchored, load(state.anchored) | linked)
     end_turn(state, own, load(state.other))
-    if links(setup, own, colour):
+    if linked & load(setup.last_edge[colour]):
         end_game(state, rewards, WIN)
 
 
 @inline
-def may_be_over(setup: Record, own: Bits, other: Bits, colour: int) -> bool:
-    return links(setup, own, colour) or links(setup, other, 1 - colour)
+def may_be_over(setup: Record, state: Record, own: Bits, other: Bits) -> bool:
+    linked = load(state.anchored)
+    for stones, colour in ((own, state.colour ^ 0), (other, state.colour ^ 1)):
+        linked |= anchored(setup, stones, colour, linked)
+        if linked & stones & load(setup.last_edge[colour]):
+            return True
+    store(state.anchored, linked)
+    return False
 
 
 @inline
@@ -64,7 +72,7 @@ class Hex(BoardGame):
     def __init__(self, options: HexOptions) -> None:
         side = options.size
         grid = Grid(side, side, (ROW, COLUMN, ANTIDIAGONAL))
-        super().__init__(options, grid, grid.size + options.swap)
+        super().__init__(options, grid, grid.size + options.swap, anchored=grid.bitboard)
         self.setup = grid.setup(
             swap=options.swap,
             first_edge=np.array([grid.pack(grid.cells[:side]), grid.pack(grid.cells[::side])]),

@@ -3,7 +3,6 @@
 from framework import Options
 from framework.compiled import Functions, Pointer, Record, inline
 
-from ..bitboards import load
 from ..game import BoardGame
 from ..grid import COLUMN, DIAGONAL, ROW, Grid, has_line
 from ..liberties import after_placing, legal, random_action
@@ -16,9 +15,7 @@ SIDE = 7  # of the trapezium's three short edges
 
 @inline
 def apply(setup: Record, state: Record, cell: int, rewards: Pointer, rng: Record) -> None:
-    own, other = (
-        (load(state.own), load(state.other)) if cell == setup.size else after_placing(setup, state, cell)
-    )
+    own, other = after_placing(setup, state, cell)
     end_turn(state, own, other)
     if has_line(setup, own, LINE):
         end_game(state, rewards, WIN)
@@ -27,10 +24,17 @@ def apply(setup: Record, state: Record, cell: int, rewards: Pointer, rng: Record
 
 
 @inline
+def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> int:
+    action = random_action(setup, state, rng)
+    apply(setup, state, action, rewards, rng)
+    return action
+
+
+@inline
 def playout(
     setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
 ) -> int:
-    return play_to_the_end(random_action, apply, setup, state, rewards, rng, actions, movers)
+    return play_to_the_end(play_random, setup, state, rewards, rng, actions, movers)
 
 
 class Pentalath(BoardGame):

@@ -8,7 +8,7 @@ from pydantic import Field
 from framework import Options
 from framework.compiled import Functions, Pointer, Record, inline
 
-from ..bitboards import Bits, capacity, count, list_cells, load, only_if, random_cell, store
+from ..bitboards import Bits, capacity, count, list_cells, load, lowest, only_if, random_bit, store
 from ..game import BoardGame, Side
 from ..grid import Grid, bit, stride
 from ..turns import empty_cells, end_game, end_turn, guess, key, play_to_the_end, player, set_out_pieces
@@ -60,15 +60,19 @@ def legal(setup: Record, state: Record, mover: int, actions: Pointer) -> int:
 
 
 @inline
-def apply(setup: Record, state: Record, cell: int, rewards: Pointer, rng: Record) -> None:
-    own, other = load(state.own), load(state.other)
-    if cell != setup.size:
-        flipped = flips(setup, bit(setup, cell), own, other)
-        own, other = own | flipped | bit(setup, cell), other ^ flipped
+def place(setup: Record, state: Record, disc: Bits, rewards: Pointer) -> None:
+    """To place no disc is to pass."""
+    flipped = flips(setup, disc, load(state.own), load(state.other))
+    own, other = load(state.own) | flipped | disc, load(state.other) ^ flipped
     end_turn(state, own, other)
     store(state.placements, placements(setup, other, own))
     if not (load(state.placements) or placements(setup, own, other)):
         end_game(state, rewards, np.sign(count(own) - count(other)))
+
+
+@inline
+def apply(setup: Record, state: Record, cell: int, rewards: Pointer, rng: Record) -> None:
+    place(setup, state, bit(setup, cell), rewards)
 
 
 @inline
@@ -82,15 +86,17 @@ def heuristic(setup: Record, state: Record, observer: int) -> float:
 
 
 @inline
-def random_action(setup: Record, state: Record, rng: Record) -> int:
-    return random_cell(rng, load(state.placements)) if load(state.placements) else setup.size
+def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> int:
+    disc = random_bit(rng, load(state.placements))
+    place(setup, state, disc, rewards)
+    return lowest(disc) if disc else setup.size
 
 
 @inline
 def playout(
     setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
 ) -> int:
-    return play_to_the_end(random_action, apply, setup, state, rewards, rng, actions, movers)
+    return play_to_the_end(play_random, setup, state, rewards, rng, actions, movers)
 
 
 class ReversiOptions(Options):

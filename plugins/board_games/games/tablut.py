@@ -8,7 +8,7 @@ import numpy as np
 from framework import Action, Options, State
 from framework.compiled import Functions, Pointer, Record, inline
 
-from ..bitboards import Bits, count, list_moves, load, only_if, random_move, store
+from ..bitboards import Bits, capacity, count, join, list_moves, load, only_if, random_cell, store
 from ..game import BoardGame
 from ..grid import COLUMN, ROW, Grid, bit, neighbours, step
 from ..turns import (
@@ -127,16 +127,20 @@ def heuristic(setup: Record, state: Record, observer: int) -> float:
 
 
 @inline
-def random_action(setup: Record, state: Record, rng: Record) -> int:
-    left, right, down, up = targets(setup, state, load(state.own))
-    return random_move(rng, (left, right, down, up)) if left | right | down | up else PASS
+def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> int:
+    moves, action = join(targets(setup, state, load(state.own))), PASS
+    if moves:
+        direction, target = divmod(random_cell(rng, moves), capacity(load(state.own)))
+        action = 4 * target + direction
+    apply(setup, state, action, rewards, rng)
+    return action
 
 
 @inline
 def playout(
     setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
 ) -> int:
-    return play_to_the_end(random_action, apply, setup, state, rewards, rng, actions, movers)
+    return play_to_the_end(play_random, setup, state, rewards, rng, actions, movers)
 
 
 class Tablut(BoardGame):

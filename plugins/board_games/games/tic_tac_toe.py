@@ -26,7 +26,7 @@ def apply(setup: Record, state: Record, cell: int, rewards: Pointer, rng: Record
 
 
 @inline
-def may_be_over(setup: Record, own: Bits, other: Bits, colour: int) -> bool:
+def may_be_over(setup: Record, state: Record, own: Bits, other: Bits) -> bool:
     return has_line(setup, own, setup.line) or has_line(setup, other, setup.line)
 
 

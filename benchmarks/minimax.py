@@ -26,41 +26,51 @@ SEARCHES: list[tuple[str, dict[str, int], str, int]] = [
 ]
 
 
-def fastest(search: Callable[[], Any], repeats: int) -> tuple[float, Any]:
+def fastest(work: Callable[[], Any]) -> tuple[float, Any]:
     times = []
-    for _ in range(repeats):
+    for _ in range(REPEATS):
         started = time.thread_time()
-        outcome = search()
+        outcome = work()
         times.append(time.thread_time() - started)
     return min(times), outcome
 
 
+def search(env: framework.Environment, depth: int) -> tuple[float, Any]:
+    planner, start = framework.make("planner", "alpha_beta", depth=depth), env.initial_state()
+    return fastest(lambda: planner.plan(env, start))  # the first call also compiles
+
+
 def row(name: str, options: dict[str, int], their_name: str, depth: int) -> tuple[str, ...]:
-    env, planner = (
-        framework.make("env", name, **options),
-        framework.make("planner", "alpha_beta", depth=depth),
-    )
-    start, game = env.initial_state(), pyspiel.load_game(their_name)
-    ours, decision = fastest(lambda: planner.plan(env, start), REPEATS)  # the first call also compiles
-    # A constant is the peer's quickest heuristic: every move ties, so it prunes all that can be pruned.
+    guided, decision = search(framework.make("env", name, **options), depth)
+    # OpenSpiel's games have no heuristics, so the two are compared with 0 at the depth limit.
+    blind = framework.make("env", name, **options)
+    blind.functions = blind.functions._replace(heuristic=None)
+    ours, same_task = search(blind, depth)
+    game = pyspiel.load_game(their_name)
     theirs, (value, _) = fastest(
-        lambda: alpha_beta_search(game, value_function=lambda state: 0.0, maximum_depth=depth), 1
+        lambda: alpha_beta_search(game, value_function=lambda state: 0.0, maximum_depth=depth)
     )
-    agreement = ("yes" if decision.value == value else "NO") if decision.solved else ""
-    rate = f"{decision.iterations / ours:,.0f}"
     return (
         their_name,
         str(depth),
-        rate,
         f"{ours * 1e3:.1f}",
         f"{theirs * 1e3:.0f}",
         f"{theirs / ours:.0f}x",
-        agreement,
+        "yes" if same_task.value == value else "NO",
+        f"{guided * 1e3:.1f}",
+        f"{decision.iterations / guided:,.0f}",
     )
 
 
 def main() -> None:
-    header = ("game", "depth", "positions a second", "ms", "OpenSpiel, ms", "ratio", "same solution")
-    print(
-        framework.Table("Alpha-beta from the start position", header, [row(*search) for search in SEARCHES])
+    header = (
+        "game",
+        "depth",
+        "ms",
+        "OpenSpiel, ms",
+        "ratio",
+        "same value",
+        "with heuristic, ms",
+        "positions/s",
     )
+    print(framework.Table("Alpha-beta from the start position", header, [row(*each) for each in SEARCHES]))

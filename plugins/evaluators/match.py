@@ -61,6 +61,7 @@ def _play_at_the_terminal(pairing: Pairing, total: int, records: Records) -> Non
     with suppress(EOFError):  # the human has quit
         for number in records.missing(total):
             records.add(play_aloud(pairing, number, total))
+    print()
 
 
 def _play_on_workers(pairing: Pairing, total: int, records: Records, run: Run) -> None:

@@ -3,7 +3,7 @@
 import random
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -41,6 +41,7 @@ class Step(NamedTuple):
     mover: int
     move: Move
     state: State  # after the move
+    is_opening: bool = False  # drawn at random, and chosen by nobody
 
 
 @dataclass(frozen=True)
@@ -67,16 +68,16 @@ class Pairing:
 
     def warm_up(self) -> None:
         """One untimed decision each, so that no timed one compiles or loads anything."""
-        state = self.env.initial_state(self.seed)
+        _, _, state = self._start(0)
         for agent in (self.agent, self.opponent):
             if not (agent.interactive or self.env.is_over(state)):
                 agent.decide(self.env, state, max(self.env.player(state), 0), self.seed)
 
     def play(self, number: int, watch: Callable[[Step], None] = lambda step: None) -> Game:
-        """Game `number`, in which the agent moves first if it is even. `watch` sees each move."""
+        """Game `number`, in which the agent has the first seat if it is even. `watch` sees each move."""
         env, seats = self.env, self.seats(number)
-        start_seed = derive_seed(self.seed, "start", number // 2 if self.paired else number)
-        opening = self._opening(start_seed)
+        players = tuple(seat.name for seat in seats)
+        start_seed, opening, state = self._start(number)
         decisions, seconds = [0, 0], [0.0, 0.0]
 
         def choose(state: State, player: int) -> Action:
@@ -87,16 +88,15 @@ class Pairing:
             decisions[player] += 1
             return action
 
-        state = opening[-1].state if opening else env.initial_state(start_seed)
         moves = []
-        for steps in (opening, _steps(env, state, choose, [seat.name for seat in seats])):
+        for steps in (opening, _steps(env, state, choose, players)):
             for step in steps:
                 watch(step)
                 moves.append(step.move)
                 state = step.state
         return Game(
             number=number,
-            players=tuple(seat.name for seat in seats),
+            players=players,
             agent_seat=number % 2,
             seed=start_seed,
             opening=len(opening),
@@ -105,6 +105,12 @@ class Pairing:
             decisions=tuple(decisions),
             seconds=tuple(seconds),
         )
+
+    def _start(self, number: int) -> tuple[int, list[Step], State]:
+        """A game's seed, its opening, and the state at which the agents take over."""
+        seed = derive_seed(self.seed, "start", number // 2 if self.paired else number)
+        opening = self._opening(seed)
+        return seed, opening, opening[-1].state if opening else self.env.initial_state(seed)
 
     def _opening(self, seed: int) -> list[Step]:
         if not self.paired:
@@ -133,18 +139,20 @@ def replay(env: Environment, game: Game) -> Iterator[Step]:
         move = game.moves[state.moves]
         return env.parse_action(state, move if isinstance(move, str) else move[player], player)
 
-    return _steps(env, env.initial_state(game.seed), choose, list(game.players))
+    for step in _steps(env, env.initial_state(game.seed), choose, game.players):
+        yield step._replace(is_opening=step.state.moves <= game.opening)
 
 
 def _random_steps(env: Environment, seed: int, rng: random.Random, moves: int) -> list[Step]:
     def choose(state: State, player: int) -> Action:
         return rng.choice(env.legal_actions(state, player))
 
-    return list(islice(_steps(env, env.initial_state(seed), choose, ["random", "random"]), moves))
+    steps = islice(_steps(env, env.initial_state(seed), choose, ("random", "random")), moves)
+    return [step._replace(is_opening=True) for step in steps]
 
 
 def _steps(
-    env: Environment, state: State, choose: Callable[[State, int], Action], names: list[str]
+    env: Environment, state: State, choose: Callable[[State, int], Action], names: Sequence[str]
 ) -> Iterator[Step]:
     """Plays on from `state` to the end."""
     while not env.is_over(state):

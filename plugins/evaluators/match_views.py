@@ -34,8 +34,7 @@ def game_replay(env: Environment, game: Game) -> Replay:
         count = step.state.moves
         if count % stride == 0 or count == len(game.moves):
             frames.append(env.frame(step.state))
-            who = ("random opening",) * 2 if count <= game.opening else _labels(game.players)
-            captions.append(f"move {count}: {_describe(step, who)}")
+            captions.append(f"move {count}: {_describe(step, _labels(game.players))}")
     captions[-1] += f". {_verdict(game)}"
     return Replay(f"The first game: {' against '.join(game.players)}", frames, captions)
 
@@ -49,12 +48,13 @@ def play_aloud(pairing: Pairing, number: int, total: int) -> Game:
 
     def tell(step: Step) -> None:
         steps.append(step)
-        if not env.hidden:
+        was_typed = step.mover != EVERYONE and seats[step.mover].interactive and not step.is_opening
+        if not (was_typed or env.hidden):
             print(f"{_describe(step, labels)}.", flush=True)
 
     game = pairing.play(number, tell)
     end = steps[-1].state if steps else env.initial_state(game.seed)
-    print(f"\n{env.render(end)}\n{_verdict(game)}\n", flush=True)
+    print(f"\n{env.render(end)}\n{_verdict(game)}", flush=True)
     return game
 
 
@@ -65,9 +65,9 @@ def _labels(players: Sequence[str]) -> Sequence[str]:
 
 
 def _describe(step: Step, labels: Sequence[str]) -> str:
-    if step.mover == EVERYONE:
-        return ", ".join(f"{label} plays {name}" for label, name in zip(labels, step.move, strict=True))
-    return f"{labels[step.mover]} plays {step.move}"
+    moves = enumerate(step.move) if step.mover == EVERYONE else [(step.mover, step.move)]
+    verb = "is dealt" if step.is_opening else "plays"
+    return ", ".join(f"{labels[seat]} {verb} {name}" for seat, name in moves)
 
 
 def _verdict(game: Game) -> str:

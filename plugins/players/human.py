@@ -28,7 +28,7 @@ class Human(Planner):
                 except UsageError as mistake:
                     print(textwrap.fill(", ".join(names), 100) if names and text == HELP else mistake)
                 else:
-                    return Decision(action, {action: 1.0} if legal else {})
+                    return Decision(action, {own: float(own == action) for own in legal})
 
 
 def _hint(names: list[str]) -> str:

@@ -1,6 +1,10 @@
 import json
 import random
+import signal
+import subprocess
+import sys
 import threading
+import time
 from contextlib import suppress
 
 import pytest
@@ -8,6 +12,7 @@ import pytest
 import framework
 from framework import EVERYONE, NOBODY, Decision, Environment, Learner, Options, Planner, UsageError
 from framework.plugins.evaluators.match_games import Pairing, random_opening
+from tests.conftest import ROOT
 
 
 class PileOptions(Options):
@@ -114,6 +119,10 @@ def test_a_two_player_game_gets_a_match_against_random_and_says_so(run, capsys):
     stored = json.loads((result.folder / "result.json").read_text())["metrics"]
     assert stored["elo"] is None
     assert stored["elo_low"] == pytest.approx(166.2, abs=0.1)
+
+
+def test_a_simultaneous_game_gets_a_match_only_when_asked(run):
+    assert run("env=high_card", "planner=random").config["evaluator"]["name"] != "match"
 
 
 def test_the_agent_takes_both_seats_and_results_are_given_by_seat(run):
@@ -251,6 +260,25 @@ def test_a_damaged_record_is_named(run, line, message):
     whole = run("env=pile", "planner=random", "evaluator.games=4")
     with pytest.raises(UsageError, match=message):
         framework.run(stopped(whole, lambda lines: [lines[0], line, lines[2]]))
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
+def test_a_match_that_a_signal_stops_resumes_to_the_same_result(run, tmp_path, stop):
+    job = ["env=connect_four", "planner=uct", "opponent=uct", "evaluator.games=80", "workers=2"]
+    whole, folder = run(*job), tmp_path / "stopped"
+    command = [sys.executable, "-m", "framework", *job, "wandb.mode=disabled", f"hydra.run.dir='{folder}'"]
+    with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True) as process:
+        path = folder / "games.jsonl"
+        while process.poll() is None and not (path.exists() and path.stat().st_size):
+            time.sleep(0.01)
+        process.send_signal(stop)
+        said = process.communicate(timeout=60)[1]
+    assert process.returncode != 0
+    assert "Traceback" not in said
+    assert stop == signal.SIGKILL or f"{len(records(folder))} of 80 games were finished" in said
+    resumed = framework.run(f"resume={folder}", "workers=1")
+    assert untimed(resumed.metrics) == untimed(whole.metrics)
+    assert [*map(untimed, records(folder))] == [*map(untimed, records(whole.folder))]
 
 
 def test_each_side_is_timed_apart_and_its_first_call_is_not(run, install, monkeypatch):

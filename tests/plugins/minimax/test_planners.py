@@ -1,6 +1,7 @@
 """Both planners on the compiled board games."""
 
 import itertools
+import json
 import pickle
 import random
 import threading
@@ -100,6 +101,32 @@ def test_both_give_the_same_value_at_the_same_depth(moves, seed, depth):
     state, _ = after_random_moves(env, moves, seed)
     plain, pruned = (make("planner", name, depth=depth).plan(env, state) for name in PLANNERS)
     assert plain.value == pruned.value
+
+
+@pytest.mark.parametrize(
+    ("game", "options", "depth"), [("hex", {"size": 3}, 9), ("amazons", {}, 3), ("reversi", {"size": 4}, 12)]
+)
+@pytest.mark.parametrize("moves", [0, 1, 2, 5])
+def test_swaps_double_moves_and_passes_give_both_the_same_value(game, options, depth, moves):
+    env = make("env", game, **options)
+    state, _ = after_random_moves(env, moves, seed=moves)
+    plain, pruned = (make("planner", name, depth=depth).plan(env, state) for name in PLANNERS)
+    assert plain.value == pruned.value
+
+
+@pytest.mark.parametrize(("swap", "value"), [(False, 1), (True, -1)])
+def test_the_swap_turns_hex_from_a_first_to_a_second_player_win(swap, value):
+    env = make("env", "hex", size=4, swap=swap)
+    assert make("planner", "alpha_beta", depth=17).plan(env, env.initial_state()).value == value
+
+
+def test_the_study_plays_both_opponents_on_three_boards(command, tmp_path):
+    finished = command("experiment=tic_tac_toe_study", "evaluator.games=2", "wandb.mode=disabled")
+    assert finished.returncode == 0, finished.stderr
+    results = [json.loads(path.read_text()) for path in tmp_path.glob("outputs/*/*/result.json")]
+    jobs = {(own["config"]["env"]["columns"], own["config"]["opponent"]["name"]) for own in results}
+    assert jobs == set(itertools.product((3, 4, 5), PLANNERS))
+    assert all(own["metrics"]["opponent_seconds_per_move"] > 0 for own in results)
 
 
 def test_alpha_beta_needs_a_hundredth_of_the_positions():

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from framework import EVERYONE, Action, Agent, Environment, State, UsageError, derive_seed, stop_if_asked
 
 SEATS = (0, 1)
-AUTOMATIC_OPENING = 4  # moves
+VARIETY, LONGEST_DEFAULT_OPENING = 2000, 12
 OPENING_TRIES = 1000
 
 Move = str | tuple[str, ...]  # in the game's notation; one name per player when they move at once
@@ -117,9 +117,7 @@ class Pairing:
             return []
         if self.openings is not None:
             return random_opening(self.env, self.openings, seed)
-        # Half of a short game at most, so that the agents still have a say.
-        steps = _random_steps(self.env, seed, random.Random(seed), 2 * AUTOMATIC_OPENING)
-        return steps[: len(steps) // 2]
+        return _varied_opening(self.env, seed)
 
 
 def random_opening(env: Environment, moves: int, seed: int) -> list[Step]:
@@ -141,6 +139,17 @@ def replay(env: Environment, game: Game) -> Iterator[Step]:
 
     for step in _steps(env, env.initial_state(game.seed), choose, game.players):
         yield step._replace(is_opening=step.state.moves <= game.opening)
+
+
+def _varied_opening(env: Environment, seed: int) -> list[Step]:
+    """Enough random moves to be one opening among VARIETY, but no more than half of a short game."""
+    steps = _random_steps(env, seed, random.Random(seed), 2 * LONGEST_DEFAULT_OPENING)
+    state, openings, length = env.initial_state(seed), 1, 0
+    while openings < VARIETY and length < len(steps) // 2:
+        for player in SEATS if state.mover == EVERYONE else [state.mover]:
+            openings *= len(env.legal_actions(state, player))
+        state, length = steps[length].state, length + 1
+    return steps[:length]
 
 
 def _random_steps(env: Environment, seed: int, rng: random.Random, moves: int) -> list[Step]:

@@ -164,9 +164,9 @@ def test_records_replay_through_the_notation_with_the_same_luck(run):
 def test_deterministic_agents_get_paired_random_openings(run):
     games = records(run("env=pile", "planner=perfect", "opponent=greedy").folder)
     openings = [tuple(game["moves"][: game["opening"]]) for game in games]
-    assert {len(opening) for opening in openings} == {4}
+    assert {len(opening) for opening in openings} == {7}  # the first power of 3 above 2,000
     assert openings[::2] == openings[1::2]
-    assert len(set(openings)) > 30
+    assert len(set(openings)) > 45
 
 
 def test_other_matches_start_from_the_start(run):

@@ -1,6 +1,6 @@
 # Deep Q-networks that train side by side and vote. The defaults are tuned on the maze.
 name: dqn_ensemble
-steps: 4e6  # moves played, over all worlds
+steps: 3e6  # moves played, over all worlds
 members: 4
 voting: mean_q  # mean_q, or the published product of (1 + softmax)
 

@@ -22,7 +22,7 @@ class Batch:
     """Slots that each hold an episode with its own random streams.
 
     Nothing resets by itself: a finished episode keeps its last state, so a transition always has its
-    true next observation and mask. In `training`, an episode is also truncated when its rules say it stalled.
+    true next observation and mask. In `training`, the rules `stalled` and `shaping` apply.
     """
 
     def __init__(self, env: Environment, seeds: Sequence[int], training: bool = False) -> None:
@@ -183,8 +183,11 @@ def _step(
                     return slot
                 joint += digit * actions[slot, player]
                 digit *= rules.actions
+        score = call.shaping(rules, state) if training else 0.0
         call.apply(rules, state, joint, rewards[slot], rng)
         episode.mover = call.settle(rules, state, rewards[slot], rng, listed, odds)
+        if training:
+            rewards[slot, 0] += call.shaping(rules, state) - score
         episode.moves += 1
         episode.terminated = episode.mover == NOBODY
         is_cut = episode.moves >= rules.move_limit or call.is_cut(rules, state)

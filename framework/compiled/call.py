@@ -53,21 +53,20 @@ def _caller(name: str) -> Any:
     return intrinsic(typer)
 
 
-(
-    _reset,
-    _player,
-    _legal,
-    _apply,
-    _outcomes,
-    _key,
-    _observe,
-    _heuristic,
-    _playout,
-    _stalled,
-    _stuck,
-    _copy,
-    _is_cut,
-) = map(_caller, SIGNATURES)
+_reset = _caller("reset")
+_player = _caller("player")
+_legal = _caller("legal")
+_apply = _caller("apply")
+_outcomes = _caller("outcomes")
+_key = _caller("key")
+_observe = _caller("observe")
+_heuristic = _caller("heuristic")
+_playout = _caller("playout")
+_stalled = _caller("stalled")
+_shaping = _caller("shaping")
+_stuck = _caller("stuck")
+_copy = _caller("copy")
+_is_cut = _caller("is_cut")
 
 
 @brief
@@ -122,6 +121,11 @@ def playout(rules: Record, state: Array, rewards: Array, rng: Record, actions: A
 @inline
 def stalled(rules: Record, state: Array) -> bool:
     return rules.stalled != 0 and _stalled(rules.stalled, rules.setup, (state,)) != 0
+
+
+@inline
+def shaping(rules: Record, state: Array) -> float:
+    return _shaping(rules.shaping, rules.setup, (state,)) if rules.shaping else 0.0
 
 
 @inline

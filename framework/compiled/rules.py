@@ -45,6 +45,8 @@ class Functions(NamedTuple):
     """
     stalled: Rule | None = None
     """(setup, state) -> whether the episode has stopped being worth training on."""
+    shaping: Rule | None = None
+    """(setup, state) -> a score whose rise over a move is added to player 0's reward, in training only."""
     stuck: Rule | None = None
     """(setup, state) -> whether the agent is going round in circles. Only training may ask."""
 
@@ -61,6 +63,7 @@ SIGNATURES = {
     "heuristic": ("float64", ("int64",)),
     "playout": ("int64", ("*float64", "stream", "*int32", "*int32")),
     "stalled": ("int64", ()),
+    "shaping": ("float64", ()),
     "stuck": ("int64", ()),
     # Only rules in plain Python have these two. Flat states are copied as bytes.
     "copy": ("void", ("*uint8",)),

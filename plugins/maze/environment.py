@@ -25,6 +25,7 @@ class MazeOptions(Options):
     move_limit: int = Field(ge=1, le=world.MAX_MOVES)
     observation: Literal["map", "window"]
     window: int = Field(ge=3, le=129)
+    edge_cost: float = Field(ge=0)
     patience: int = Field(ge=1, le=world.MAX_MOVES)
 
     @field_validator("window")
@@ -46,7 +47,7 @@ class Maze(CompiledEnvironment):
         self.side = options.size + 2 * options.sight
         self.move_limit = options.move_limit
         self.tail_length = self.side**2
-        shared = options.model_dump(include={"sight", "window", "patience", "wall_density"})
+        shared = options.model_dump(include={"sight", "window", "edge_cost", "patience", "wall_density"})
         self.setup = new_record(world.SETUP, side=self.side, **shared)
         self._plane_sides: tuple[int, ...]
         if options.observation == "window":
@@ -62,6 +63,7 @@ class Maze(CompiledEnvironment):
             world.apply,
             observe=observe,
             stalled=world.stalled,
+            shaping=world.shaping,
             stuck=world.stuck,
         )
 

@@ -5,13 +5,17 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from framework.compiled import Pointer, Record, inline, signed, unsigned
+from framework.compiled import Array, Pointer, Record, inline, signed, unsigned
 
 from .world import COLUMN_STEP, LAST_VISIT, ROW_STEP, TERRAIN, UNSEEN, VISITS, WALL, count_unseen
 
 # The trail by the moves since a visit. The last entry stands for all that are older, and for never.
 TRAIL = np.append(0.98 ** np.arange(1023), 0).astype(np.float32)
 FADED = len(TRAIL) - 1
+FAMILIARITY = (0.5 * np.log1p(np.arange(1024))).astype(np.float32)  # by the number of visits
+
+# What a plane of cells can show.
+TERRAIN_PLANE, WALL_PLANE, UNSEEN_PLANE, TRAIL_PLANE, VISITS_PLANE = range(5)
 
 # The planes of `map`, in order: cells a side of the local ones, then (blocks a side, cells per block).
 WALLS_SIDE, UNSEEN_SIDE, TRAIL_SIDE, VISITS_SIDE = 7, 11, 7, 5
@@ -22,55 +26,54 @@ MAP_SIDES = (WALLS_SIDE, UNSEEN_SIDE, TRAIL_SIDE, VISITS_SIDE, *(blocks for bloc
 @inline
 def observe_window(setup: Record, state: Record, observer: int, out: Pointer) -> None:
     """Terrain (+1 known wall, 0 known free, -1 unseen or off the grid), then the trail."""
-    side, window = setup.side, setup.window
-    area = window * window
-    for index in range(area):
-        out[index] = -1.0
-    for index in range(area, 2 * area):
-        out[index] = 0.0
-    top, left = state.row - window // 2, state.column - window // 2
-    for row in range(max(top, 0), min(top + window, side)):
-        for column in range(max(left, 0), min(left + window, side)):
-            cell, index = unsigned(row * side + column), (row - top) * window + column - left
-            terrain = state.cells[cell, TERRAIN]
-            out[index] = -1 if terrain >= UNSEEN else signed(terrain)
-            out[area + index] = _trail(state, cell)
+    start = _write_cells(setup, state, TERRAIN_PLANE, setup.window, out, 0)
+    _write_cells(setup, state, TRAIL_PLANE, setup.window, out, start)
 
 
 @inline
 def observe_map(setup: Record, state: Record, observer: int, out: Pointer) -> None:
     """Known walls, unseen cells, the trail and visits nearby, then the unseen share of blocks further off."""
-    index = 0
-    for plane, width in enumerate((WALLS_SIDE, UNSEEN_SIDE, TRAIL_SIDE, VISITS_SIDE)):
-        for row in range(state.row - width // 2, state.row + width // 2 + 1):
-            for column in range(state.column - width // 2, state.column + width // 2 + 1):
-                on_grid = 0 <= row < setup.side and 0 <= column < setup.side
-                out[index] = _local_value(state, plane, row * setup.side + column) if on_grid else 0.0
-                index += 1
+    start = _write_cells(setup, state, WALL_PLANE, WALLS_SIDE, out, 0)
+    start = _write_cells(setup, state, UNSEEN_PLANE, UNSEEN_SIDE, out, start)
+    start = _write_cells(setup, state, TRAIL_PLANE, TRAIL_SIDE, out, start)
+    index = _write_cells(setup, state, VISITS_PLANE, VISITS_SIDE, out, start)
     for blocks, width in COARSE:
-        reach = blocks * width // 2
-        for top in range(state.row - reach, state.row + reach + 1, width):
-            for left in range(state.column - reach, state.column + reach + 1, width):
-                # The root keeps the last few unseen cells of a block from vanishing.
-                out[index] = math.sqrt(count_unseen(setup, state, top, left, width)) / width
+        top, left = state.row - blocks * width // 2, state.column - blocks * width // 2
+        for row in range(blocks):
+            for column in range(blocks):
+                unseen = count_unseen(setup, state, top + row * width, left + column * width, width)
+                out[index] = math.sqrt(unseen) / width  # the root keeps a block's last cells from vanishing
                 index += 1
 
 
 @inline
-def _local_value(state: Record, plane: int, cell: int) -> float:
-    if plane == 0:
-        return state.cells[cell, TERRAIN] == WALL
-    if plane == 1:
-        return state.cells[cell, TERRAIN] >= UNSEEN
-    if plane == 2:
-        return _trail(state, cell)
-    return 0.5 * math.log1p(state.cells[cell, VISITS])
+def _write_cells(setup: Record, state: Record, plane: int, width: int, out: Pointer, start: int) -> int:
+    """Writes one plane from `out[start]`, and returns where it ends."""
+    side, now, cells = setup.side, state.moves + 1, state.cells
+    top, left = state.row - width // 2, state.column - width // 2
+    if min(top, left) < 0 or max(top, left) + width > side:
+        for index in range(start, start + width * width):
+            out[index] = -1.0 if plane == TERRAIN_PLANE else 0.0
+    first, last = max(left, 0), min(left + width, side)
+    for row in range(max(top, 0), min(top + width, side)):
+        cell, index = unsigned(row * side + first), start + (row - top) * width + first - left
+        for offset in range(last - first):
+            out[index + offset] = _shown(plane, cells, cell + unsigned(offset), now)
+    return start + width * width
 
 
 @inline
-def _trail(state: Record, cell: int) -> float:
-    visit = signed(state.cells[cell, LAST_VISIT])
-    return TRAIL[unsigned(min(state.moves + 1 - visit, FADED) if visit else FADED)]
+def _shown(plane: int, cells: Array, cell: int, now: int) -> np.float32:
+    if plane == TERRAIN_PLANE:
+        return np.float32(-1) if cells[cell, TERRAIN] >= UNSEEN else np.float32(cells[cell, TERRAIN])
+    if plane == WALL_PLANE:
+        return np.float32(cells[cell, TERRAIN] == WALL)
+    if plane == UNSEEN_PLANE:
+        return np.float32(cells[cell, TERRAIN] >= UNSEEN)
+    if plane == VISITS_PLANE:
+        return FAMILIARITY[unsigned(min(signed(cells[cell, VISITS]), len(FAMILIARITY) - 1))]
+    visit = signed(cells[cell, LAST_VISIT])
+    return TRAIL[unsigned(min(now - visit + FADED * (visit == 0), FADED))]
 
 
 def plane_symmetries(sides: tuple[int, ...]) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:

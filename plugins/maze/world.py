@@ -28,11 +28,19 @@ STATE = layout(
     known=np.int32,
     last_gain=np.int32,  # the last move that revealed something
     sealed=np.int32,
+    edge=np.int32,  # the perimeter of the unseen area
     distinct=np.int32,  # cells among the recent ones
     recent=(np.int32, STUCK_MOVES),  # a ring of the latest cells
     cells=(np.uint16, (MAX_SIDE**2, 4)),
 )
-SETUP = layout(side=np.int64, sight=np.int64, window=np.int64, patience=np.int64, wall_density=np.float64)
+SETUP = layout(
+    side=np.int64,
+    sight=np.int64,
+    window=np.int64,
+    patience=np.int64,
+    wall_density=np.float64,
+    edge_cost=np.float64,
+)
 
 
 def seed_of_start(seed: int, start: int) -> int:
@@ -59,6 +67,7 @@ def reset(setup: Record, state: Record, rng: Record) -> None:
         if start[TERRAIN] == UNSEEN + FREE or not free:  # a maze of nothing but walls gives up one
             start[TERRAIN] = UNSEEN + FREE
             break
+    state.edge = 4 * side
     _arrive(setup, state)
     state.sealed = True
     for action in range(4):
@@ -94,6 +103,12 @@ def stalled(setup: Record, state: Record) -> bool:
 
 
 @inline
+def shaping(setup: Record, state: Record) -> float:
+    """Paid by cells alone, an agent strides through the open and leaves slivers that are slow to mop up."""
+    return -setup.edge_cost * state.edge
+
+
+@inline
 def stuck(setup: Record, state: Record) -> bool:
     return state.moves >= STUCK_MOVES and state.distinct <= STUCK_CELLS
 
@@ -112,9 +127,9 @@ def count_unseen(setup: Record, state: Record, top: int, left: int, width: int) 
     count = 0
     if first <= last:
         for row in range(max(top, 0), min(top + width, side)):
-            count += signed(state.cells[row * side + last, UNSEEN_SO_FAR])
+            count += signed(state.cells[unsigned(row * side + last), UNSEEN_SO_FAR])
             if first > 0:
-                count -= signed(state.cells[row * side + first - 1, UNSEEN_SO_FAR])
+                count -= signed(state.cells[unsigned(row * side + first - 1), UNSEEN_SO_FAR])
     return count
 
 
@@ -130,19 +145,34 @@ def _arrive(setup: Record, state: Record) -> int:
     gain = 0
     for row in range(state.row - sight, state.row + sight + 1):
         revealed = 0
-        sight_end = row * side + state.column + sight + 1
-        for cell in range(sight_end - 2 * sight - 1, sight_end):
-            revealed += cells[cell, TERRAIN] >= UNSEEN
-            cells[cell, TERRAIN] &= WALL
-            cells[cell, UNSEEN_SO_FAR] -= revealed
+        for column in range(state.column - sight, state.column + sight + 1):
+            if cells[unsigned(row * side + column), TERRAIN] >= UNSEEN:
+                revealed += 1
+                _reveal(setup, state, row, column)
+            cells[unsigned(row * side + column), UNSEEN_SO_FAR] -= revealed
         if revealed:
-            for cell in range(sight_end, (row + 1) * side):
-                cells[cell, UNSEEN_SO_FAR] -= revealed
+            for column in range(state.column + sight + 1, side):
+                cells[unsigned(row * side + column), UNSEEN_SO_FAR] -= revealed
         gain += revealed
     state.known += gain
     if gain:
         state.last_gain = state.moves
     return gain
+
+
+@inline
+def _reveal(setup: Record, state: Record, row: int, column: int) -> None:
+    state.cells[row * setup.side + column, TERRAIN] -= UNSEEN
+    for action in range(4):  # each side of the cell joins the edge, or leaves it
+        state.edge += (
+            1 if _is_unseen(setup, state, row + ROW_STEP[action], column + COLUMN_STEP[action]) else -1
+        )
+
+
+@inline
+def _is_unseen(setup: Record, state: Record, row: int, column: int) -> bool:
+    on_grid = 0 <= row < setup.side and 0 <= column < setup.side
+    return on_grid and state.cells[unsigned(row * setup.side + column), TERRAIN] >= UNSEEN
 
 
 @inline

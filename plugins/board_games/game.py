@@ -36,6 +36,14 @@ class BoardGame(CompiledEnvironment):
     def action_name(self, state: State, action: Action) -> str:
         return self.grid.names[action] if action < self.grid.size else self.last_action
 
+    def is_own(self, state: State, cell: int) -> bool:
+        """Whether the mover has a piece on the cell. A position starts with that bitboard."""
+        return bool(state.position[cell // 8] >> cell % 8 & 1)
+
+    def task(self, fields: Record) -> str:
+        """What the mover is to do."""
+        return "move"
+
     def pieces(self, fields: Record) -> dict[int, str]:
         """The symbol of each cell that is not empty."""
         colour = int(fields["colour"])
@@ -64,7 +72,7 @@ class BoardGame(CompiledEnvironment):
     def _status(self, state: State) -> str:
         fields = self.view(state.position)
         if fields["mover"] != NOBODY:
-            return f"{SYMBOLS[fields['colour']]} (player {fields['mover']}) to move"
+            return f"{SYMBOLS[fields['colour']]} (player {fields['mover']}) to {self.task(fields)}"
         if not any(state.returns):
             return "Drawn"
         winner = state.returns.index(1.0)

@@ -82,5 +82,4 @@ class Clobber(BoardGame):
     def action_name(self, state: State, action: Action) -> str:
         first, is_in_column = divmod(action, 2)
         second = first + (self.grid.columns if is_in_column else 1)
-        is_first_own = first in self.grid.unpack(self.view(state.position)["own"])
-        return self.grid.move_name(first, second) if is_first_own else self.grid.move_name(second, first)
+        return self.grid.move_name(*((first, second) if self.is_own(state, first) else (second, first)))

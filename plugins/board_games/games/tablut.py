@@ -161,10 +161,10 @@ class Tablut(BoardGame):
             return "pass"
         target, direction = divmod(action, 4)
         back = (1, -1, SIDE, -SIDE)[direction]
-        own = self.grid.unpack(self.view(state.position)["own"])
-        return self.grid.move_name(
-            next(filter(own.__contains__, range(target, target + SIDE * back, back))), target
+        origins = (
+            cell for cell in range(target, -1 if back < 0 else SIDE**2, back) if self.is_own(state, cell)
         )
+        return self.grid.move_name(next(origins, target), target)
 
     def pieces(self, fields: Record) -> dict[int, str]:
         men = super().pieces(fields)

@@ -1,0 +1,53 @@
+"""Compiled bitboards against Python's integers."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from framework.compiled import compiled
+from framework.plugins.board_games.bitboards import (
+    _nth_bit_portably,
+    bitboard_layout,
+    count,
+    list_cells,
+    load,
+    nth_bit,
+    nth_cell,
+    store,
+)
+
+nth_bit_without_bmi2 = compiled(_nth_bit_portably)
+
+
+@compiled
+def operate(boards, number, out):
+    one, two = load(boards[0]), load(boards[1])
+    results = one & ~two, one ^ two, one + two, one << number % 64, one >> number % 64, nth_bit(one, number)
+    for index, result in enumerate(results):
+        store(boards[2 + index], result)
+    return count(one), list_cells(one, 1, 0, out, 0), nth_cell(one, number % count(one))
+
+
+@pytest.mark.parametrize("width", [64, 192])
+@given(data=st.data())
+def test_bitboards_behave_as_integers_of_their_width(width, data):
+    one, two = (data.draw(st.integers(1, 2**width - 1)) for _ in range(2))
+    number = data.draw(st.integers(-width, width))
+    stored = b"".join(value.to_bytes(width // 8, "little") for value in (one, two, *[0] * 6))
+    boards, listed = np.frombuffer(bytearray(stored), bitboard_layout(width)), np.zeros(width, np.int32)
+    cells = [cell for cell in range(width) if one >> cell & 1]
+    assert operate(boards, number, listed) == (len(cells), len(cells), cells[number % len(cells)])
+    assert listed[: len(cells)].tolist() == cells
+    alone = 1 << cells[number] if 0 <= number < len(cells) else 0
+    expected = one & ~two, one ^ two, one + two, one << number % 64, one >> number % 64, alone
+    assert [int.from_bytes(board.tobytes(), "little") for board in boards[2:]] == [
+        value % 2**width for value in expected
+    ]
+
+
+@given(st.integers(0, 2**64 - 1) | st.sampled_from([0, 2**63, 2**64 - 1]))
+def test_processors_without_bmi2_find_the_same_bits(word):
+    bits = [1 << cell for cell in range(64) if word >> cell & 1]
+    found = [nth_bit_without_bmi2(np.uint64(word), np.uint64(rank)) for rank in range(64)]
+    assert found == bits + [0] * (64 - len(bits))

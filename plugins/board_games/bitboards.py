@@ -5,19 +5,21 @@ that width, which takes & | ^ ~ + == != and truth tests, and << >> by fewer than
 """
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic, models, register_model
 
 from framework.compiled import Pointer, Record, below, inline, layout, unsigned
 
+from .lowering import WORD, as_integer, define, define_logic, primitive
+
 Bits = int  # a loaded bitboard: bit n is cell n
-WORD, TRUE = ir.IntType(64), ir.IntType(1)(1)
+TRUE = ir.IntType(1)(1)
 
 
 def bitboard_layout(cells: int) -> np.dtype[np.void]:
@@ -36,55 +38,18 @@ class _BitsModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, kind, ir.IntType(kind.bitwidth))
 
 
-def _define(
-    operations: list[Any], operands: list[Any], emit: Callable[..., Any], is_test: bool = False
-) -> None:
-    """Teaches numba the operations, whose first operand is a bitboard. `emit` writes their LLVM code."""
-
-    def result(*given: Any) -> Any:
-        if all(map(isinstance, given, operands)):
-            return types.boolean if is_test else given[0]
-        return None
-
-    typer = (lambda bits: result(bits)) if len(operands) == 1 else (lambda bits, other: result(bits, other))
-    for operation in operations:
-        type_callable(operation)(lambda context: typer)
-        lower_builtin(operation, *operands)(lambda context, builder, _, values: emit(builder, *values))
-
-
 def _places(builder: Any, bits: Any, places: Any) -> Any:
     """A shift's distance. Knowing it to be under 64, LLVM moves no whole words."""
     return builder.zext(builder.trunc(places, ir.IntType(6)), bits.type)
 
 
-_ONE, _TWO, _SHIFT = [BitsType], [BitsType, BitsType], [BitsType, types.Integer]
-_define([operator.and_, operator.iand], _TWO, ir.IRBuilder.and_)
-_define([operator.or_, operator.ior], _TWO, ir.IRBuilder.or_)
-_define([operator.xor, operator.ixor], _TWO, ir.IRBuilder.xor)
-_define([operator.add], _TWO, ir.IRBuilder.add)
-_define([operator.invert], _ONE, ir.IRBuilder.not_)
-_define([operator.lshift], _SHIFT, lambda builder, bits, by: builder.shl(bits, _places(builder, bits, by)))
-_define([operator.rshift], _SHIFT, lambda builder, bits, by: builder.lshr(bits, _places(builder, bits, by)))
-_define([operator.eq], _TWO, lambda builder, one, two: builder.icmp_unsigned("==", one, two), is_test=True)
-_define([operator.ne], _TWO, lambda builder, one, two: builder.icmp_unsigned("!=", one, two), is_test=True)
-_define([bool], _ONE, lambda builder, bits: builder.icmp_unsigned("!=", bits, bits.type(0)), is_test=True)
-_define(
-    [operator.not_], _ONE, lambda builder, bits: builder.icmp_unsigned("==", bits, bits.type(0)), is_test=True
-)
-
-
-def _primitive(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
-    """Makes `emit(builder, ...)` a compiled function of one or two arguments. `result` gives its type."""
-
-    def decorate(emit: Callable[..., Any]) -> Any:
-        def typed(*given: Any) -> Any:
-            return result(*given)(*given), lambda context, builder, _, values: emit(builder, *values)
-
-        if emit.__code__.co_argcount == 2:
-            return intrinsic(lambda typing, first: typed(first))
-        return intrinsic(lambda typing, first, second: typed(first, second))
-
-    return decorate
+_TWO, _SHIFT = [BitsType, BitsType], [BitsType, types.Integer]
+define_logic(BitsType)
+define([operator.add], _TWO, ir.IRBuilder.add)
+define([operator.lshift], _SHIFT, lambda builder, bits, by: builder.shl(bits, _places(builder, bits, by)))
+define([operator.rshift], _SHIFT, lambda builder, bits, by: builder.lshr(bits, _places(builder, bits, by)))
+define([operator.eq], _TWO, lambda builder, one, two: builder.icmp_unsigned("==", one, two), is_test=True)
+define([operator.ne], _TWO, lambda builder, one, two: builder.icmp_unsigned("!=", one, two), is_test=True)
 
 
 def _split(builder: Any, bits: Any) -> list[Any]:
@@ -99,50 +64,50 @@ def _concatenate(builder: Any, parts: list[Any]) -> Any:
     return result
 
 
-@_primitive(lambda board: BitsType(8 * board.size))
+@primitive(lambda board: BitsType(8 * board.size))
 def load(builder: Any, board: Any) -> Any:
     """The bitboard in a field."""
     kind = ir.IntType(8 * board.type.pointee.count)
     return builder.load(builder.bitcast(board, kind.as_pointer()), align=8)
 
 
-@_primitive(lambda board, bits: bits)
+@primitive(lambda board, bits: bits)
 def store(builder: Any, board: Any, bits: Any) -> Any:
     """Writes a bitboard to a field."""
     builder.store(bits, builder.bitcast(board, bits.type.as_pointer()), align=8)
     return bits
 
 
-@_primitive(lambda bits: types.int64)
+@primitive(lambda bits: types.int64)
 def capacity(builder: Any, bits: Any) -> Any:
     """How many cells the bitboard has room for: a constant."""
     return WORD(bits.type.width)
 
 
-@_primitive(lambda bits: types.int64)
+@primitive(lambda bits: types.int64)
 def count(builder: Any, bits: Any) -> Any:
-    return builder.trunc(builder.ctpop(bits), WORD)
+    return builder.trunc(builder.ctpop(as_integer(builder, bits)), WORD)
 
 
-@_primitive(lambda bits: types.int64)
+@primitive(lambda bits: types.int64)
 def lowest(builder: Any, bits: Any) -> Any:
     """The first cell of a bitboard or word that is not empty."""
     return builder.trunc(builder.cttz(bits, TRUE), WORD)
 
 
-@_primitive(lambda bits, condition: bits)
+@primitive(lambda bits, condition: bits)
 def only_if(builder: Any, bits: Any, condition: Any) -> Any:
     """The cells if the condition holds and none otherwise, without a branch to mispredict."""
     return builder.and_(bits, builder.sext(condition, bits.type))
 
 
-@_primitive(lambda bits: types.UniTuple(types.uint64, bits.bitwidth // 64))
+@primitive(lambda bits: types.UniTuple(types.uint64, bits.bitwidth // 64))
 def words(builder: Any, bits: Any) -> Any:
     """The bitboard as a tuple of words, the lowest first."""
     return cgutils.pack_array(builder, _split(builder, bits))
 
 
-@_primitive(lambda boards: BitsType(len(boards) * boards.dtype.bitwidth))
+@primitive(lambda boards: BitsType(len(boards) * boards.dtype.bitwidth))
 def join(builder: Any, boards: Any) -> Any:
     """A tuple of bitboards or unsigned numbers, laid end to end as one bitboard."""
     return _concatenate(builder, cgutils.unpack_tuple(builder, boards))

@@ -13,11 +13,12 @@ import numpy as np
 from framework.compiled import Array, Record, inline, layout, new_record, unsigned
 
 from .bitboards import Bits, bitboard_layout, load
+from .fans import AXES, Fan, load_fan, merge, pack_fan, spread
 
 MAX_SIDE = 20
 
 # The axes, and the (row, column) step that goes ahead along each.
-ROW, ANTIDIAGONAL, COLUMN, DIAGONAL = range(4)
+ROW, ANTIDIAGONAL, COLUMN, DIAGONAL = range(AXES)
 STEPS = ((0, 1), (1, -1), (1, 0), (1, 1))
 
 Test = Callable[[int, int], bool]  # of a row and a column
@@ -30,7 +31,7 @@ class Grid:
         self,
         rows: int,
         columns: int,
-        axes: Sequence[int] = range(4),
+        axes: Sequence[int] = range(AXES),
         has_cell: Test = lambda row, column: True,
         letters: Sequence[str] = ascii_lowercase,
     ) -> None:
@@ -75,11 +76,16 @@ class Grid:
 
     def setup(self, **fields: Any) -> Record:
         """What the functions below read, and a game's own `fields`, typed after their values."""
+        has_ahead = [self.having_neighbours(axis, 1) for axis in range(AXES)]
+        strides = np.array([[max(1, up * self.columns + right)] for up, right in STEPS])
         values = {
             "columns": self.columns,
             "size": self.size,
             "board": self.pack(self.cells),
-            "has_ahead": np.array([self.having_neighbours(axis, 1) for axis in range(4)]),
+            "has_ahead": np.array(has_ahead),
+            "links": pack_fan([board["words"] for board in has_ahead]),
+            "strides": pack_fan(strides),
+            "double_strides": pack_fan(2 * strides),
             **fields,
             "alone": self.table(self.pack([cell]) for cell in range(self.size)),
         }
@@ -116,32 +122,35 @@ def step(setup: Record, cells: Bits, axis: int, is_ahead: bool) -> Bits:
 
 
 @inline
-def beside(setup: Record, cells: Bits, axis: int) -> Bits:
-    return ahead(setup, cells, axis) | behind(setup, cells, axis)
+def all_ahead(setup: Record, cells: Fan) -> Fan:
+    return (cells & load_fan(setup.links)) << load_fan(setup.strides)
+
+
+@inline
+def all_behind(setup: Record, cells: Fan) -> Fan:
+    return (cells >> load_fan(setup.strides)) & load_fan(setup.links)
 
 
 @inline
 def neighbours(setup: Record, cells: Bits) -> Bits:
-    straight = beside(setup, cells, ROW) | beside(setup, cells, COLUMN)
-    return straight | beside(setup, cells, DIAGONAL) | beside(setup, cells, ANTIDIAGONAL)
+    return merge(all_ahead(setup, spread(cells)) | all_behind(setup, spread(cells)))
 
 
 @inline
-def runs(setup: Record, stones: Bits, axis: int, length: int) -> Bits:
-    """The cells from which `length` stones, two or more, follow each other along the axis."""
-    starts, covered = stones & behind(setup, stones, axis), 2
+def runs(setup: Record, stones: Bits, length: int) -> Fan:
+    """The cells from which `length` stones, two or more, follow each other along an axis."""
+    starts, covered = spread(stones) & all_behind(setup, spread(stones)), 2
     while covered < length:
-        gain = 2 if 3 <= covered <= length - 2 else 1  # runs that overlap cannot wrap round an edge
-        starts &= starts >> gain * stride(setup, axis)
-        covered += gain
+        is_double = 3 <= covered <= length - 2  # the two runs must overlap, or they could wrap round an edge
+        starts &= starts >> load_fan(setup.double_strides if is_double else setup.strides)
+        covered += 1 + is_double
     return starts
 
 
 @inline
 def has_line(setup: Record, stones: Bits, length: int) -> bool:
     """Whether `length` or more stones are in a line."""
-    straight = runs(setup, stones, ROW, length) | runs(setup, stones, COLUMN, length)
-    return bool(straight | runs(setup, stones, DIAGONAL, length) | runs(setup, stones, ANTIDIAGONAL, length))
+    return bool(runs(setup, stones, length))
 
 
 @inline

@@ -8,7 +8,8 @@ from framework.compiled import Pointer, Record, below, inline
 
 from .bitboards import Bits, list_cells, load, store
 from .grid import bit
-from .turns import empty_cells, local_copy
+from .lowering import local_copy
+from .turns import empty_cells
 
 SHORTEST_LEAP = 4  # fewer moves are quicker to play one by one
 

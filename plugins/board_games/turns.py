@@ -1,18 +1,15 @@
 """The state that every game starts from, and the rules of taking turns."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy.typing import DTypeLike
 
 from framework import NOBODY
 from framework.compiled import Pointer, Record, inline, layout, mix, signed, unsigned
 
 from .bitboards import Bits, load, store, words
+from .lowering import local_copy
 
 WIN, DRAW, LOSS = 1.0, 0.0, -1.0
 TURN_LIMIT = 2500  # a game that could go on for ever is drawn after this many
@@ -81,26 +78,6 @@ def guess(state: Record, observer: int, lead: float) -> float:
     if state.mover == NOBODY:
         return 0.0
     return (lead if observer == state.mover else -lead) / (1.0 + abs(lead))
-
-
-def _copy_to_stack(typing: Any, record: Any) -> Any:
-    """A copy of a record that no pointer can reach, so that LLVM may keep its fields in registers.
-
-    A record far too large for them is passed on as it is.
-    """
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        if record.size > 128:
-            return values[0]
-        copy = cgutils.alloca_once(builder, values[0].type.pointee)
-        copy.align = 8
-        cgutils.raw_memcpy(builder, copy, values[0], context.get_constant(types.intp, record.size), 1)
-        return copy
-
-    return record(record), generate
-
-
-local_copy = intrinsic(_copy_to_stack)
 
 
 @inline

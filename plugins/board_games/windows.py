@@ -2,28 +2,25 @@
 
 from framework.compiled import Record, inline
 
-from .bitboards import Bits, count, load, only_if
-from .grid import behind, runs
+from .bitboards import Bits, count, load
+from .fans import spread
+from .grid import all_behind, runs
 from .turns import guess
 
 
 @inline
 def prospects(setup: Record, stones: Bits, blockers: Bits, length: int) -> int:
     """Over every unblocked window of `length` cells, 1, 4, 9 or 16 for one, two, three or more stones."""
-    total = 0
-    for axis in range(4):
-        windows = runs(setup, load(setup.board) & ~blockers, axis, length)
-        # A window is known by its first cell. These hold at least so many stones.
-        one = two = three = four = only_if(windows, False)
-        shifted = stones
-        for _ in range(length):
-            four |= three & shifted
-            three |= two & shifted
-            two |= one & shifted
-            one |= windows & shifted
-            shifted = behind(setup, shifted, axis)
-        total += count(one) + 3 * count(two) + 5 * count(three) + 7 * count(four)
-    return total
+    windows = runs(setup, load(setup.board) & ~blockers, length)  # each is known by its first cell
+    shifted = spread(stones)
+    one = two = three = four = windows ^ windows  # the windows with at least so many stones
+    for _ in range(length):
+        four |= three & shifted
+        three |= two & shifted
+        two |= one & shifted
+        one |= windows & shifted
+        shifted = all_behind(setup, shifted)
+    return count(one) + 3 * count(two) + 5 * count(three) + 7 * count(four)
 
 
 @inline

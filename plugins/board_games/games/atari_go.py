@@ -7,9 +7,9 @@ from pydantic import Field
 from framework import Options
 from framework.compiled import Functions, Pointer, Record, inline
 
-from ..bitboards import count, load
+from ..bitboards import Bits, count, load, lowest
 from ..game import BoardGame, Side
-from ..grid import COLUMN, ROW, Grid, neighbours
+from ..grid import COLUMN, ROW, Grid, bit, flood, neighbours
 from ..liberties import after_placing, legal, random_action
 from ..turns import WIN, empty_cells, end_game, end_turn, guess, key, play_to_the_end, player, start_empty
 
@@ -24,13 +24,22 @@ def apply(setup: Record, state: Record, cell: int, rewards: Pointer, rng: Record
 
 
 @inline
+def danger(setup: Record, stones: Bits, empty: Bits) -> float:
+    """Grows with each group, and steeply as its liberties run out."""
+    total = 0.0
+    while stones:
+        group = flood(neighbours, setup, bit(setup, lowest(stones)), stones)
+        total += 1.0 / count(neighbours(setup, group) & empty) ** 2
+        stones ^= group
+    return total
+
+
+@inline
 def heuristic(setup: Record, state: Record, observer: int) -> float:
-    """Liberties."""
     empty = empty_cells(setup, state)
-    lead = count(neighbours(setup, load(state.own)) & empty) - count(
-        neighbours(setup, load(state.other)) & empty
+    return guess(
+        state, observer, danger(setup, load(state.other), empty) - danger(setup, load(state.own), empty)
     )
-    return guess(state, observer, 0.1 * lead)
 
 
 @inline

@@ -7,7 +7,7 @@ from framework.compiled import Functions, Pointer, Record, inline
 
 from ..bitboards import Bits, load
 from ..game import BoardGame, Side
-from ..grid import Grid, ahead, bit, has_line, runs
+from ..grid import Grid, all_ahead, bit, has_line, runs
 from ..placing import fill_at_random, legal
 from ..turns import DRAW, WIN, end_game, end_turn, key, player, start_empty
 from ..windows import line_heuristic
@@ -17,11 +17,8 @@ LINE = 5
 
 @inline
 def has_exact_line(setup: Record, stones: Bits) -> bool:
-    found = False
-    for axis in range(4):
-        too_long = runs(setup, stones, axis, LINE + 1)
-        found |= bool(runs(setup, stones, axis, LINE) & ~(too_long | ahead(setup, too_long, axis)))
-    return found
+    too_long = runs(setup, stones, LINE + 1)
+    return bool(runs(setup, stones, LINE) & ~(too_long | all_ahead(setup, too_long)))
 
 
 @inline

@@ -8,43 +8,38 @@ from pydantic import Field
 from framework import Options
 from framework.compiled import Functions, Pointer, Record, inline
 
-from ..bitboards import Bits, capacity, count, list_cells, load, lowest, only_if, random_bit, store
+from ..bitboards import Bits, capacity, count, list_cells, load, lowest, random_bit, store
+from ..fans import Fan, load_fan, merge, only_where, pack_fan, spread
 from ..game import BoardGame, Side
-from ..grid import Grid, bit, stride
+from ..grid import Grid, bit
 from ..turns import empty_cells, end_game, end_turn, guess, key, play_to_the_end, player, set_out_pieces
 
 
 @inline
-def enemy_runs(setup: Record, origins: Bits, enemies: Bits, axis: int) -> tuple[Bits, Bits]:
+def enemy_runs(setup: Record, origins: Bits, enemies: Bits) -> tuple[Fan, Fan]:
     """The runs of enemies that start right ahead of an origin, and those that start right behind one."""
-    step = stride(setup, axis)
-    inner = enemies & load(setup.inner[axis])  # no run ends on an edge, so none wraps round it
-    pairs = inner & (inner >> step)
-    front, back = inner & (origins << step), inner & (origins >> step)
-    front, back = front | (inner & (front << step)), back | (inner & (back >> step))
+    one, two = load_fan(setup.strides), load_fan(setup.double_strides)
+    inner = spread(enemies) & load_fan(setup.inner)  # no run ends on an edge, so none wraps round it
+    pairs = inner & (inner >> one)
+    front, back = inner & (spread(origins) << one), inner & (spread(origins) >> one)
+    front, back = front | (inner & (front << one)), back | (inner & (back >> one))
     for _ in range(int(math.sqrt(capacity(enemies))) // 2 - 2):  # a constant, so the loop unrolls
-        front |= (pairs << step) & (front << 2 * step)
-        back |= pairs & (back >> 2 * step)
+        front |= (pairs << one) & (front << two)
+        back |= pairs & (back >> two)
     return front, back
 
 
 @inline
 def placements(setup: Record, own: Bits, other: Bits) -> Bits:
-    ends = only_if(own, False)
-    for axis in range(4):
-        front, back = enemy_runs(setup, own, other, axis)
-        ends |= (front << stride(setup, axis)) | (back >> stride(setup, axis))
-    return ends & ~(own | other)
+    front, back = enemy_runs(setup, own, other)
+    return merge(front << load_fan(setup.strides) | back >> load_fan(setup.strides)) & ~(own | other)
 
 
 @inline
 def flips(setup: Record, disc: Bits, own: Bits, other: Bits) -> Bits:
-    trapped = only_if(own, False)
-    for axis in range(4):
-        front, back = enemy_runs(setup, disc, other, axis)
-        trapped |= only_if(front, bool(own & (front << stride(setup, axis))))
-        trapped |= only_if(back, bool(own & (back >> stride(setup, axis))))
-    return trapped
+    front, back = enemy_runs(setup, disc, other)
+    ends, one = spread(own), load_fan(setup.strides)
+    return merge(only_where(front, front & ends >> one) | only_where(back, back & ends << one))
 
 
 @inline
@@ -115,7 +110,7 @@ class Reversi(BoardGame):
         centre = (side // 2 - 1) * (side + 1)  # d4 on the usual board
         self.setup = grid.setup(
             start=np.array([grid.pack([centre + 1, centre + side]), grid.pack([centre, centre + side + 1])]),
-            inner=np.array([grid.having_neighbours(axis, 1, -1) for axis in grid.axes]),
+            inner=pack_fan([grid.having_neighbours(axis, 1, -1)["words"] for axis in grid.axes]),
             corners=grid.pack([0, side - 1, grid.size - side, grid.size - 1]),
         )
         self.move_limit = 2 * grid.size

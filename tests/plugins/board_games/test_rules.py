@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from .loops import Playouts
-from .play import GAMES, arranged, cells_showing, game, in_turns, legal_names, played
+from .play import GAMES, arranged, cells_showing, game, in_turns, legal_names, played, random_game
 
 FIRST_WINS, SECOND_WINS, DRAWN, GOES_ON = (1, -1), (-1, 1), (0, 0), None
 
@@ -202,18 +202,12 @@ def test_positions_that_look_alike_have_different_keys(name, one, other):
 
 
 @pytest.mark.parametrize("name", sorted(set(GAMES) - {"clobber", "hex", "yavalath"}))
-def test_the_heuristic_beats_a_player_who_sees_only_wins(name):
-    env, rng, total, games = game(name), np.random.default_rng(0), 0, 30
-    for index in range(games):
-        state, seat = env.initial_state(), index % 2
-        while not env.is_terminal(state):
-            actions = rng.permutation(env.legal_actions(state))[:8].tolist()
-            values = []
-            for position, rewards in (env.apply(state.position, action, 0) for action in actions):
-                values.append(rewards[state.mover] + (state.mover == seat) * env.heuristic(position, seat))
-            state = env.step(state, actions[np.argmax(values)])
-        total += state.returns[seat]
-    assert total / games > 0.3
+def test_the_heuristic_rises_with_the_value_of_random_play(name):
+    env = game(name)
+    games = [random_game(env, seed)[:-1] for seed in range(20)]
+    states = [state for states in games for state in states[:: 1 + len(states) // 8]]
+    values = [Playouts(env, state, 100).returns[:, 0].mean() for state in states]
+    assert np.corrcoef(values, [env.heuristic(state.position, 0) for state in states])[0, 1] > 0.2
 
 
 DRAWINGS = {

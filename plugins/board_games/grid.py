@@ -83,7 +83,7 @@ class Grid:
             "size": self.size,
             "board": self.pack(self.cells),
             "has_ahead": np.array(has_ahead),
-            "links": pack_fan([board["words"] for board in has_ahead]),
+            "links": pack_fan([board["words"] for board in has_ahead]),  # the same, as a fan
             "strides": pack_fan(strides),
             "double_strides": pack_fan(2 * strides),
             **fields,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from framework import NOBODY
-from framework.compiled import Pointer, Record, below, inline
+from framework.compiled import Pointer, Record, below, draw, inline, signed, unsigned
 
 from .bitboards import Bits, list_cells, load, store
 from .grid import bit
@@ -12,6 +12,7 @@ from .lowering import local_copy
 from .turns import empty_cells
 
 SHORTEST_LEAP = 4  # fewer moves are quicker to play one by one
+LONGEST_LEAP = 32  # more are too often wasted
 
 
 @inline
@@ -36,12 +37,21 @@ def legal(setup: Record, state: Record, mover: int, actions: Pointer) -> int:
 
 
 @inline
+def _deal(actions: Pointer, length: int, drawn: int, bits: int) -> int:
+    """Brings an entry that is not yet drawn to the front of those, chosen by 32 random bits."""
+    chosen = drawn + signed(bits * unsigned(length - drawn) >> unsigned(32))
+    actions[drawn], actions[chosen] = actions[chosen], actions[drawn]
+    return drawn + 1
+
+
+@inline
 def _shuffle(rng: Record, actions: Pointer, length: int, drawn: int, wanted: int) -> int:
     """Carries Fisher and Yates' shuffle on until `wanted` entries are drawn, and returns how many are."""
     while drawn < wanted:
-        chosen = drawn + below(rng, length - drawn)
-        actions[drawn], actions[chosen] = actions[chosen], actions[drawn]
-        drawn += 1
+        bits = draw(rng)  # two steps take half each
+        drawn = _deal(actions, length, drawn, bits >> unsigned(32))
+        if drawn < wanted:
+            drawn = _deal(actions, length, drawn, bits & unsigned(2**32 - 1))
     return drawn
 
 
@@ -66,10 +76,10 @@ def fill_at_random(
     played = drawn = 0
     horizon = length  # the game may be over after this many moves
     while state.mover != NOBODY:
-        leap = (horizon - played) // 4 * 2  # even, so that the same player is to move after it
+        leap = min((horizon - played) // 4 * 2, LONGEST_LEAP)  # even, so that the mover stays the same
         if leap < SHORTEST_LEAP or (setup.swap and state.turns <= 1):
             if may_swap(setup, state) and below(stream, length - played + 1) == 0:
-                actions[length], actions[played] = actions[played], setup.size
+                actions[length], actions[played] = actions[played], setup.size  # its cell stays in play
                 length, drawn = length + 1, drawn + 1
             drawn = _shuffle(stream, actions, length, drawn, played + 1)
             movers[played] = state.mover

@@ -224,9 +224,8 @@ class Amazons(BoardGame):
         return self.grid.move_name(self.view(state.position)["origins"][rank], target)
 
     def task(self, fields: Record) -> str:
-        return (
-            f"shoot from {self.grid.names[fields['origins'][SHOOTER]]}" if fields["is_shooting"] else "move"
-        )
+        shooter = self.grid.names[fields["origins"][SHOOTER]]
+        return f"shoot from {shooter}" if fields["is_shooting"] else "move"
 
     def pieces(self, fields: Record) -> dict[int, str]:
         return super().pieces(fields) | dict.fromkeys(self.grid.unpack(fields["arrows"]), "#")

@@ -1,0 +1,19 @@
+"""Small games in which both players move at once, and a player with a fixed mix."""
+
+from framework import Factory, hookimpl
+
+
+@hookimpl
+def playout_environments() -> dict[str, Factory]:
+    matrices = ("matrix_game", "matching_pennies", "rock_paper_scissors")
+    return {
+        **dict.fromkeys(matrices, f"{__name__}.matrix:MatrixGame"),
+        "factory": f"{__name__}.factory:BarFactory",
+        "grid_game": f"{__name__}.grid_game:GridGame",
+        "soccer": f"{__name__}.soccer:Soccer",
+    }
+
+
+@hookimpl
+def playout_planners() -> dict[str, Factory]:
+    return {"fixed": f"{__name__}.fixed:FixedMix"}

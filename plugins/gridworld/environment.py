@@ -1,19 +1,25 @@
 """The gridworld as an environment: its options and its board."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from framework import Action, Options, State
+from framework import Action, Agent, Frame, Options, Planner, State
 from framework.compiled import CompiledEnvironment, Functions, new_record
+from framework.exhibits import Exhibit
 
 from . import world
 from .maps import read_map
+from .pictures import path_text, policy_plots
 
 SYMBOLS = ".#XG"  # by kind of cell
 ROBOT, ARROWS = "@", "↓←→↑"
+MAX_TEXT_SIDE = 16  # a replay draws larger maps in pixels
+TRAIL_COLOUR = (130, 190, 240)
+COLOURS = {".": (245, 243, 236), "#": (70, 78, 92), "X": (0, 0, 0), "G": (255, 160, 0), ROBOT: (230, 60, 50)}
 
 
 class GridworldOptions(Options):
@@ -66,7 +72,21 @@ class Gridworld(CompiledEnvironment):
     def render(self, state: State) -> str:
         return "\n".join(map(" ".join, self.board(state, [state])))
 
-    def board(self, state: State, trail: list[State]) -> NDArray[np.str_]:
+    def frame(self, state: State) -> Frame:
+        if max(self.letters.shape) <= MAX_TEXT_SIDE:
+            return self.render(state)
+        symbols = self.board(state, [state])
+        pixels = np.full((*symbols.shape, 3), TRAIL_COLOUR, np.uint8)
+        for symbol, colour in COLOURS.items():
+            pixels[symbols == symbol] = colour
+        return pixels
+
+    def exhibits(self, agent: Agent, episode: Sequence[State]) -> list[Exhibit]:
+        # A planner would have to think afresh in every cell.
+        plots = [] if isinstance(agent, Planner) else policy_plots(self, agent, episode)
+        return [path_text(self, episode), *plots]
+
+    def board(self, state: State, trail: Sequence[State]) -> NDArray[np.str_]:
         """The symbols of a state, with an arrow in each cell that the moves to the `trail` states left."""
         fields = self.view(state.position)
         symbols = np.where(np.isin(self.letters, ["S", "G"]), ".", self.letters)

@@ -1,0 +1,9 @@
+# Climb towards the greedy action at one pace. A rate is a number, or end + (start - end) / (1 + t / halving).
+name: phc
+steps: 1_000_000
+episodes: null  # if set, it takes the place of steps
+initial_value: 0.0
+first_policies: null  # a list of probabilities per player; null is uniform
+epsilon: 0.05
+learning_rate: {start: 0.2, end: 0.01, halving: 500, clock: visits}  # t counts steps, or visits
+delta: {start: 0.001, end: 0.0, halving: 1000, clock: visits}

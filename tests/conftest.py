@@ -9,6 +9,7 @@ from hypothesis import settings
 
 import framework
 from framework.registry import registry
+from tests import toys as toy_components
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -61,6 +62,11 @@ def install():
 
     yield install
     registry.cache_clear()
+
+
+@pytest.fixture
+def toys(install):
+    install(**toy_components.ALL)
 
 
 @pytest.fixture

@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+
+import framework
+from framework import UsageError
+from framework.compiled import Batch
+from tests.toys import Counter, CounterOptions
+
+pytestmark = pytest.mark.usefixtures("toys")
+
+
+def test_chance_moves_by_its_odds_in_states_and_in_batches():
+    gamble = framework.make("env", "gamble")
+    stepped = [gamble.step(gamble.initial_state(seed), 1).returns[0] for seed in range(2000)]
+    batch = Batch(gamble, range(2000))
+    batch.step(np.ones(2000, int))
+    assert batch.terminated.all()
+    assert np.mean(stepped) == pytest.approx(-0.5, abs=0.07)
+    assert batch.returns.mean() == pytest.approx(-0.5, abs=0.07)
+
+
+def test_players_who_move_at_once_each_get_their_reward():
+    bids = framework.make("env", "bids")
+    start = bids.initial_state()
+    assert bids.returns(bids.step(start, (1, 2))) == (2, 1)
+    assert bids.legal_actions(start, player=1) == [2]
+    for wrong in (1, (1,), (2, 2)):
+        with pytest.raises(UsageError):
+            bids.step(start, wrong)
+    with pytest.raises(UsageError, match="Say which"):
+        bids.legal_actions(start)
+
+
+def test_a_time_limit_truncates_and_keeps_the_true_last_observation():
+    batch = Batch(framework.make("env", "counter"), [0])
+    for _ in range(5):
+        batch.step(np.zeros(1, int))
+    assert (batch.truncated[0], batch.terminated[0]) == (True, False)
+    assert batch.observe(0).tolist() == [[3]]
+    assert batch.legal(0).all()
+    assert batch.returns.tolist() == [[3]]
+
+
+def test_a_finished_episode_takes_no_move_and_no_plan():
+    gamble = framework.make("env", "gamble")
+    end = gamble.step(gamble.initial_state(), 0)
+    assert gamble.legal_actions(end) == []
+    with pytest.raises(UsageError, match="over"):
+        gamble.step(end, 0)
+    with pytest.raises(UsageError, match="over"):
+        framework.make("planner", "random").plan(gamble, end)
+
+
+def test_an_error_in_plain_rules_comes_out_of_the_compiled_loop():
+    class Faulty(Counter):
+        def apply(self, position, action, seed):
+            raise ZeroDivisionError
+
+    with pytest.raises(ZeroDivisionError):
+        Batch(Faulty(CounterOptions()), [0]).step(np.zeros(1, int))
+
+
+def test_action_ids_out_of_range_never_reach_compiled_code():
+    class Overreaching(Counter):
+        def legal(self, position, player):
+            return [0, 7]
+
+    with pytest.raises(ValueError, match="from 0 to 1"):
+        Batch(Overreaching(CounterOptions()), [0]).legal(0)

@@ -1,0 +1,100 @@
+import json
+import logging
+import os
+import signal
+from pathlib import Path
+
+import hydra
+import pytest
+import yaml
+from hydra.core.config_store import ConfigStore
+from hydra.core.global_hydra import GlobalHydra
+
+import framework
+from framework import Evaluator, UsageError
+
+QUICK = ("env=maze", "planner=frontier", "env.size=12", "env.move_limit=20", "evaluator.episodes=5")
+
+
+def test_a_run_leaves_its_config_metrics_result_report_and_agent(run):
+    result = run(*QUICK)
+    names = {path.name for path in result.folder.iterdir()}
+    assert names == {"config.yaml", "metrics.jsonl", "result.json", "report.html", "agent"}
+    stored = json.loads((result.folder / "result.json").read_text())
+    assert stored["format"] == 1
+    assert stored["metrics"]["coverage_low"] < stored["metrics"]["coverage"] == result.metrics["coverage"]
+    assert stored["metrics"]["coverage_p10_low"] is None  # five episodes cannot bound it
+    assert yaml.safe_load((result.folder / "config.yaml").read_text()) == {"format": 1, **result.config}
+
+
+def test_a_saved_agent_is_evaluated_again_in_its_own_environment(run, toys):
+    trained = run("env=gamble", "learner=mimic", "seed=1")
+    again = run(f"agent={trained.folder}", "seed=1")
+    assert again.metrics == trained.metrics
+    assert run("env=gamble", f"agent={again.folder}").agent.options.action == 1
+
+
+def test_a_seat_is_a_planner_a_learner_or_a_folder(run, toys):
+    saved = run("env=counter", "planner=say", "planner.action=1", "evaluator.episodes=1").folder
+    bids = ("env=bids", "planner=say", "planner.action=1", "evaluator=episodes", "evaluator.episodes=2")
+    for seat in (("+planner@opponent=say", "opponent.action=2"), ("opponent=random",)):
+        metrics = run(*bids, *seat).metrics
+        assert (metrics["return"], metrics["return_player_1"]) == (2, 1)
+    for seat in (f"opponent={saved}", "+learner@opponent=mimic"):  # both play 0 or 1, which player 1 may not
+        with pytest.raises(UsageError, match="illegal action"):
+            run(*bids, seat)
+
+
+def test_a_text_problem_runs_through_the_same_pipeline(run, toys):
+    assert run("env=riddle", "planner=say", "planner.action='42'", "evaluator=once").metrics["right"] == 1
+    with pytest.raises(UsageError, match="needs actions that can be listed"):
+        run("env=riddle", "planner=random")
+
+
+def test_an_earlier_run_is_never_overwritten(run):
+    folder = run(*QUICK).folder
+    before = (folder / "result.json").read_text()
+    with pytest.raises(UsageError, match="already holds"):
+        framework.run(*QUICK, "seed=1", f"hydra.run.dir={folder}")
+    assert (folder / "result.json").read_text() == before
+
+
+def test_a_failed_evaluation_keeps_the_agent(run, toys, install, tmp_path):
+    class Failing(Evaluator):
+        def evaluate(self, env, agent, run):
+            raise RuntimeError
+
+    install(evaluator={"failing": Failing})
+    with pytest.raises(RuntimeError):
+        run("env=gamble", "learner=mimic", "evaluator=failing", "seed=1")
+    assert run(f"agent={tmp_path / 'run0'}").agent.options.action == 1
+
+
+@pytest.mark.parametrize(("text", "message"), [("{", "is damaged"), ('{"format": 2}', "has format 2")])
+def test_an_unreadable_agent_is_explained(run, text, message):
+    folder = run(*QUICK).folder
+    (folder / "agent/agent.json").write_text(text)
+    with pytest.raises(UsageError, match=message):
+        run(f"agent={folder}")
+
+
+def test_the_callers_hydra_folder_logging_and_signals_are_left_alone(run):
+    def surroundings():
+        handlers = (
+            list(logging.root.handlers),
+            signal.getsignal(signal.SIGINT),
+            signal.getsignal(signal.SIGTERM),
+        )
+        return (
+            Path.cwd(),
+            dict(os.environ),
+            handlers,
+            sorted(ConfigStore.instance().repo),
+            GlobalHydra.instance().hydra,
+        )
+
+    with hydra.initialize(version_base="1.3"):
+        before = surroundings()
+        run(*QUICK, "wandb.mode=offline")
+        assert surroundings() == before
+        assert hydra.compose(overrides=["+theirs=1"]) == {"theirs": 1}

@@ -1,0 +1,51 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from framework.compiled import below, compiled, draw, new_stream, normal, uniform
+from framework.statistics import mean, proportion, quantile
+
+
+@given(st.lists(st.integers(-100, 100), min_size=2, max_size=50, unique=True))
+def test_a_means_interval_is_scipys(samples):
+    assert mean(samples)[1:] == pytest.approx(tuple(stats.ttest_1samp(samples, 0).confidence_interval()))
+
+
+@pytest.mark.parametrize("share", [0.1, 0.5, 0.9])
+@pytest.mark.parametrize("count", [50, 333, 1000])
+def test_a_quantiles_interval_is_scipys(count, share):
+    samples = np.random.default_rng(count).normal(size=count)
+    assert quantile(samples, share)[1:] == tuple(stats.quantile_test(samples, p=share).confidence_interval())
+
+
+def test_a_proportion_has_wilsons_interval():
+    assert proportion(10, 10) == pytest.approx((1, 0.722, 1), abs=5e-4)
+    assert proportion(24, 40) == pytest.approx((0.6, 0.446, 0.737), abs=5e-4)
+
+
+def test_one_sample_bounds_nothing():
+    assert mean([3]) == quantile([3], 0.1) == (3, -math.inf, math.inf)
+
+
+@compiled
+def fill(rng, bits, uniforms, normals, dice):
+    for index in range(len(bits)):
+        bits[index] = draw(rng)
+    for index in range(len(dice)):
+        uniforms[index], normals[index], dice[index] = uniform(rng), normal(rng), below(rng, 6)
+
+
+def test_streams_are_splitmix64_with_the_right_distributions():
+    bits, (uniforms, normals), dice = np.empty(2, np.uint64), np.empty((2, 20_000)), np.empty(20_000, int)
+    fill(new_stream(1234567), bits, uniforms, normals, dice)
+    assert bits.tolist() == [
+        6457827717110365317,
+        3203168211198807973,
+    ]  # the generator's published test vector
+    assert stats.kstest(uniforms, "uniform").pvalue > 0.001
+    assert stats.kstest(normals, "norm").pvalue > 0.001
+    assert stats.chisquare(np.bincount(dice, minlength=6)).pvalue > 0.001

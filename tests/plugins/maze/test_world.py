@@ -1,0 +1,185 @@
+import math
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import framework
+from framework.compiled import Batch
+from framework.plugins.maze import world
+
+STEPS = {"left": (0, -1), "right": (0, 1), "up": (-1, 0), "down": (1, 0)}
+mazes = st.fixed_dictionaries(
+    {
+        "size": st.integers(2, 30),
+        "wall_density": st.sampled_from([0.0, 0.2, 0.4]),
+        "sight": st.integers(1, 4),
+        "window": st.sampled_from([3, 9, 17]),
+        "observation": st.sampled_from(["map", "window"]),
+    }
+)
+
+
+def cells_of(maze, fields):
+    return fields["cells"][: maze.side**2].reshape(maze.side, maze.side, 4)
+
+
+class Reference:
+    """The maze by its definition, in plain numpy. It takes only the walls and the start from the real one."""
+
+    def __init__(self, maze, state):
+        fields = maze.view(state.position)
+        self.walls = cells_of(maze, fields)[..., world.TERRAIN] % 2 == 1
+        self.known = np.zeros_like(self.walls)
+        self.options, self.path = maze.options, []
+        self.arrive(int(fields["row"]), int(fields["column"]))
+
+    def arrive(self, row, column):
+        sight, before = self.options.sight, self.known.sum()
+        self.known[row - sight : row + sight + 1, column - sight : column + sight + 1] = True
+        self.path.append((row, column))
+        return self.known.sum() - before
+
+    def moves(self):
+        row, column = self.path[-1]
+        targets = {name: (row + down, column + right) for name, (down, right) in STEPS.items()}
+        return {name: cell for name, cell in targets.items() if not self.walls[cell]}
+
+    def edge(self):
+        unseen = np.pad(~self.known, 1)
+        return np.diff(unseen, axis=0).sum() + np.diff(unseen, axis=1).sum()
+
+    def around(self, plane, width, outside=0):
+        row, column = self.path[-1]
+        return np.pad(plane.astype(float), width // 2, constant_values=outside)[row:, column:][:width, :width]
+
+    def observation(self):
+        trail, visits = np.zeros((2, *self.walls.shape))
+        for move, cell in enumerate(self.path, 1):
+            trail[cell] = 0.98 ** (len(self.path) - move)
+            visits[cell] += 1
+        if self.options.observation == "window":
+            width = self.options.window
+            return np.stack(
+                [self.around(np.where(self.known, self.walls, -1), width, -1), self.around(trail, width)]
+            )
+        local = [(self.known & self.walls, 7), (~self.known, 11), (trail, 7), (0.5 * np.log1p(visits), 5)]
+        planes = [self.around(plane, width) for plane, width in local]
+        for blocks, width in ((7, 5), (5, 27)):
+            shares = (
+                self.around(~self.known, blocks * width).reshape(blocks, width, blocks, width).mean((1, 3))
+            )
+            planes.append(np.sqrt(shares))
+        return np.concatenate([plane.ravel() for plane in planes])
+
+
+def wander(maze, seed, moves=60):
+    state, rng = maze.initial_state(seed), random.Random(seed)
+    while not maze.is_over(state) and state.moves < moves:
+        state = maze.step(state, rng.choice(maze.legal_actions(state)))
+    return state
+
+
+@given(mazes, st.integers(0, 2**62))
+def test_the_compiled_maze_follows_its_definition(options, seed):
+    maze = framework.make("env", "maze", move_limit=70, patience=5, **options)
+    state, rng = maze.initial_state(seed), random.Random(seed)
+    reference, batch = Reference(maze, state), Batch(maze, [seed])
+    while True:
+        np.testing.assert_allclose(maze.observe(state.position, 0), reference.observation(), atol=1e-6)
+        assert maze.measure(state)["coverage"] == reference.known.mean()
+        assert maze.is_terminal(state) == (reference.known.mean() >= 0.99 or not reference.moves())
+        assert maze.view(state.position)["edge"] == reference.edge()
+        assert batch.stuck()[0] == (len(reference.path) > 32 and len(set(reference.path[-32:])) <= 9)
+        assert batch.state(0).position == state.position
+        if maze.is_over(state):
+            break
+        assert {maze.action_name(state, action) for action in maze.legal_actions(state)} == set(
+            reference.moves()
+        )
+        name, cell = rng.choice(list(reference.moves().items()))
+        gain, action, before = reference.arrive(*cell), maze.parse_action(state, name), state.returns[0]
+        state = maze.step(state, action)
+        batch.step(np.array([action]))
+        reward = 1.3 + math.log10(gain) if gain else -0.7
+        assert (state.returns[0] - before, batch.rewards[0, 0]) == pytest.approx((reward, reward))
+    assert not batch.running[0]
+
+
+def test_only_training_pays_for_the_edge_and_cuts_a_fruitless_episode():
+    maze = framework.make("env", "maze", wall_density=0, edge_cost=0.5, patience=4)
+    training, evaluation = Batch(maze, [1], training=True), Batch(maze, [1])
+    for batch in (training, evaluation):
+        batch.step(np.array([world.LEFT]))
+    assert evaluation.rewards[0, 0] - training.rewards[0, 0] == pytest.approx(
+        0.5 * 2
+    )  # a stride adds two sides
+    for action in (world.RIGHT, world.LEFT) * 2:
+        assert training.running[0]
+        for batch in (training, evaluation):
+            batch.step(np.array([action]))
+    assert training.truncated[0]
+    assert evaluation.running[0]
+
+
+def test_walls_have_their_density_inside_a_solid_rim():
+    maze = framework.make("env", "maze")
+    walls = np.array([Reference(maze, maze.initial_state(seed)).walls for seed in range(50)])
+    assert walls[:, 3:-3, 3:-3].mean() == pytest.approx(0.2, abs=0.004)
+    assert walls.sum() - walls[:, 3:-3, 3:-3].sum() == 50 * (70**2 - 64**2)
+    assert len({each.tobytes() for each in walls}) == 50
+
+
+def test_a_map_can_be_played_from_many_starts():
+    maze = framework.make("env", "maze")
+    references = [
+        Reference(maze, maze.initial_state(world.seed_of_start(2**60 + 5, start))) for start in range(9)
+    ]
+    assert len({each.walls.tobytes() for each in references}) == 1
+    assert len({each.path[0] for each in references}) > 7
+
+
+def test_the_largest_and_the_densest_mazes_work():
+    assert wander(framework.make("env", "maze", size=256, sight=15), 0).moves == 60
+    solid = framework.make("env", "maze", size=8, wall_density=0.999999)
+    assert solid.is_terminal(solid.initial_state())
+
+
+@given(mazes, st.integers(0, 1000))
+def test_unseen_terrain_changes_no_observation_drawing_or_frontier_move(options, seed):
+    maze, frontier = framework.make("env", "maze", **options), framework.make("planner", "frontier")
+    state = wander(maze, seed, moves=15)
+    fields = maze.view(state.position)
+    terrain = cells_of(maze, fields)[..., world.TERRAIN]
+    terrain[terrain >= world.UNSEEN] ^= world.WALL
+    other = framework.State(
+        fields.tobytes()[: len(state.position)], state.mover, state.returns, state.moves, 0
+    )
+    assert (maze.observe(other.position, 0) == maze.observe(state.position, 0)).all()
+    assert maze.render(other) == maze.render(state)
+    if not maze.is_over(state):
+        assert other.position != state.position
+        assert frontier.plan(maze, other).action == frontier.plan(maze, state).action
+
+
+@pytest.mark.parametrize("observation", ["map", "window"])
+def test_each_symmetry_is_a_mirrored_world_with_mirrored_moves(observation):
+    maze = framework.make("env", "maze", size=20, observation=observation)
+    state = wander(maze, 3)
+    seen = maze.observe(state.position, 0).ravel()
+    mask = np.isin(range(4), maze.legal_actions(state))
+    assert not mask.all()
+    for symmetry, (cells, moves) in enumerate(maze.symmetries()):
+        mirrored = Reference(maze, maze.initial_state(3))
+        original = cells_of(maze, maze.view(state.position))
+        places = np.arange(maze.side**2).reshape(maze.side, maze.side)
+        places = np.rot90(places.T if symmetry >= 4 else places, symmetry)
+        path = [wander(maze, 3, moves).position for moves in range(61)]
+        visited = [int(fields["row"]) * maze.side + int(fields["column"]) for fields in map(maze.view, path)]
+        mirrored.path = [tuple(np.argwhere(places == place)[0]) for place in visited]
+        mirrored.walls = mirrored.walls.ravel()[places]
+        mirrored.known = (original[..., world.TERRAIN] < world.UNSEEN).ravel()[places]
+        np.testing.assert_allclose(seen[cells], mirrored.observation().ravel(), atol=1e-6)
+        assert mask[moves].tolist() == [name in mirrored.moves() for name in STEPS]

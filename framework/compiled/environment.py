@@ -32,9 +32,8 @@ class CompiledEnvironment(Environment):
 
     def view(self, position: Position) -> Record:
         """A copy of a position's named fields, for drawing and measuring."""
-        return np.frombuffer(bytearray(position.ljust(self.state_layout.itemsize, b"\0")), self.state_layout)[
-            0
-        ]
+        padded = bytearray(position.ljust(self.state_layout.itemsize, b"\0"))
+        return np.frombuffer(padded, self.state_layout, count=1)[0]
 
     def reset(self, seed: int) -> Position:
         own = self.rules.workspace

@@ -20,6 +20,7 @@ from .lowering import WORD, as_integer, define, define_logic, primitive
 
 Bits = int  # a loaded bitboard: bit n is cell n
 TRUE = ir.IntType(1)(1)
+ONES, TOPS = unsigned(0x0101010101010101), unsigned(0x8080808080808080)  # a bit in every byte
 
 
 def bitboard_layout(cells: int) -> np.dtype[np.void]:
@@ -113,19 +114,22 @@ def join(builder: Any, boards: Any) -> Any:
     return _concatenate(builder, cgutils.unpack_tuple(builder, boards))
 
 
+@inline
+def _bytes_within(totals: int, rank: int) -> int:
+    """How many of a word's bytes, each under 128, are at most the rank."""
+    return (((rank * ONES | TOPS) - totals) >> unsigned(7) & ONES) * ONES >> unsigned(56)
+
+
 def _nth_bit_portably(word: int, rank: int) -> int:
-    """Finds the byte by its running totals (Vigna 2008), then the bit within it."""
-    every_byte, tops = unsigned(0x0101010101010101), unsigned(0x8080808080808080)
-    tally = word - (word >> unsigned(1) & unsigned(0x5555555555555555))
-    tally = (tally & unsigned(0x3333333333333333)) + (tally >> unsigned(2) & unsigned(0x3333333333333333))
-    totals = ((tally + (tally >> unsigned(4))) & unsigned(0x0F0F0F0F0F0F0F0F)) * every_byte
-    if rank >= totals >> unsigned(56):
-        return unsigned(0)
-    skipped = unsigned(lowest(~((rank * every_byte | tops) - totals) & tops) - 7)
-    word = word >> skipped << skipped
-    for _ in range(rank - (totals << unsigned(8) >> skipped & unsigned(0xFF))):
-        word &= word - unsigned(1)
-    return word & ~(word - unsigned(1))
+    """Finds the byte by running totals (Vigna 2008), then the bit likewise, without a branch."""
+    tally = word - (word >> unsigned(1) & unsigned(0x55) * ONES)
+    tally = (tally & unsigned(0x33) * ONES) + (tally >> unsigned(2) & unsigned(0x33) * ONES)
+    totals = ((tally + (tally >> unsigned(4))) & unsigned(0x0F) * ONES) * ONES
+    skipped = unsigned(8) * _bytes_within(totals, rank) & unsigned(63)
+    rank_in_byte = rank - (totals << unsigned(8) >> skipped & unsigned(0xFF))
+    bit_a_byte = (word >> skipped & unsigned(0xFF)) * ONES & unsigned(0x8040201008040201)
+    place = _bytes_within(((bit_a_byte + ~TOPS) >> unsigned(7) & ONES) * ONES, rank_in_byte)
+    return unsigned(rank < totals >> unsigned(56)) << (skipped + place)
 
 
 def _nth_bit_of_word(context: Any, builder: Any, word: Any, rank: Any) -> Any:

@@ -37,18 +37,12 @@ class CallbackRules(Rules):
         super().__init__(env, state_bytes=1)
         self._positions: dict[int, Position] = {}
         self._failure = _Failure()
-        names = (
-            "reset",
-            "player",
-            "legal",
-            "apply",
-            "outcomes",
-            "key",
-            "observe",
-            "heuristic",
-            "copy",
-            "is_cut",
-        )
+        names = ["reset", "player", "legal", "apply", "outcomes", "key", "observe", "copy"]
+        names += [
+            name
+            for name in ("heuristic", "is_cut")
+            if getattr(type(env), name) is not getattr(Environment, name)
+        ]
         self._callbacks = {name: self._callback(name, getattr(self, f"_{name}")) for name in names}
         addresses = {name: ctypes.cast(f, ctypes.c_void_p).value or 0 for name, f in self._callbacks.items()}
         self._table = self._new_table(**addresses)
@@ -109,9 +103,10 @@ class CallbackRules(Rules):
         return int(self.env.key(self._positions[state], player))
 
     def _observe(self, state: int, player: int, out: Any) -> None:
-        np.ctypeslib.as_array(out, self.env.observation_shape)[...] = self.env.observe(
-            self._positions[state], player
-        )
+        observation = np.asarray(self.env.observe(self._positions[state], player), np.float32)
+        if observation.shape != self.env.observation_shape:
+            raise ValueError(f"{self.env.name} observes {observation.shape}, not its observation_shape")
+        ctypes.memmove(out, observation.tobytes(), observation.nbytes)
 
     def _heuristic(self, state: int, player: int) -> float:
         return float(self.env.heuristic(self._positions[state], player))

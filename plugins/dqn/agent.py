@@ -66,10 +66,9 @@ class QAgent(Agent):
         view = self.upright.view(batch.observe(player), batch.legal(player))
         return view.actions[np.arange(len(batch)), self.consult(view)[1].numpy().argmax(-1)]
 
-    @torch.no_grad()
     def consult(self, view: View) -> tuple[torch.Tensor, torch.Tensor]:
         """Each member's values [members, rows, actions], and the votes [rows, actions]."""
-        observations = torch.from_numpy(view.observations).to(self.network.body.weights[0].device)
+        observations = torch.from_numpy(view.observations).to(self.network.body.flat.device)
         values = self.network.forward(observations.expand(self.network.members, -1, -1)).cpu()
         return values, vote(values, torch.from_numpy(view.masks), self.voting)
 
@@ -84,7 +83,7 @@ class QAgent(Agent):
             f"{other}_vote": replace(self, voting=other) for other in get_args(Voting) if other != self.voting
         }
         for index in range(self.network.members):
-            network = QNetwork(**self.network.design | {"members": 1})
+            network = QNetwork(**dict(self.network.design, members=1))
             network.load_state_dict(
                 {name: part[index, None] for name, part in self.network.state_dict().items()}
             )

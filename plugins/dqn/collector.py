@@ -58,14 +58,15 @@ class Collector:
         if not (running := batch.running).all():
             self._begin_episodes(~running)
 
-    def sample(self, out: Transitions[Array]) -> None:
+    def sample(self, out: Transitions[Array], first: int = 0) -> None:
+        """One batch for each member, into `out[:, first : first + batch_size]`."""
         size, returns = self.options.batch_size, (self.options.n_step, self.options.discount)
         stuck = 0
         if self.stuck_replay and (self._stuck_replay_has_moves or self.stuck_replay.has_moves()):
             self._stuck_replay_has_moves = True
             stuck = round(STUCK_SHARE * size)
-            self.stuck_replay.sample(out, 0, stuck, *returns)
-        self.replay.sample(out, stuck, size, *returns)
+            self.stuck_replay.sample(out, first, first + stuck, *returns)
+        self.replay.sample(out, first + stuck, first + size, *returns)
 
     def arrays(self) -> dict[str, Array]:
         parts = {"replay": self.replay.memory._asdict()}

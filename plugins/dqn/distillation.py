@@ -10,7 +10,7 @@ from ..neural.replay import Transitions
 from .agent import QAgent
 from .module import DqnModule
 from .options import DistillOptions
-from .values import divergence
+from .values import divergence_slope
 
 
 class DistillModule(DqnModule):
@@ -26,7 +26,7 @@ class DistillModule(DqnModule):
         _, votes = self._teacher.consult(self.collector.view)
         return (votes / self.options.temperature).softmax(-1).numpy()
 
-    def loss(self, batch: Transitions[Tensor]) -> Tensor:
-        values = self.online.forward(batch.observations)
-        copying = divergence(batch.notes, values / self.options.temperature, batch.masks)
-        return copying + self.td_loss(values, batch) if self.options.td else copying
+    def slope(self, values: Tensor, batch: Transitions[Tensor], errors: Tensor) -> Tensor:
+        temperature = self.options.temperature
+        copying = divergence_slope(batch.notes, values / temperature, batch.masks) / temperature
+        return copying + super().slope(values, batch, errors) if self.options.td else copying

@@ -7,23 +7,27 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn import functional
 
 from framework import Environment, Run, UsageError, derive_seed
-from framework.compiled import Array, Batch
+from framework.compiled import Array, Batch, layout
 from framework.statistics import mean
 
 from ..neural.loop import SlicedModule
-from ..neural.networks import clip_each_member
+from ..neural.networks import clipped, descend
 from ..neural.replay import Transitions
 from ..neural.upright import Upright
 from .agent import QAgent
 from .collector import Collector
 from .options import DqnOptions
-from .values import QNetwork, td_targets
+from .values import QNetwork, td_slope, td_targets
 
 UPDATES_PER_SLICE = 50
 MOVES_PER_SLICE = 1000
+MAX_GROUP = 8
+
+# Our own counters, since Lightning's global_step counts calls of the optimiser. The size of the TD error
+# is summed between points of the learning curve.
+COUNTS = layout(steps=np.int64, updates=np.int64, points=np.int64, errors=np.int64, error=np.float64)
 
 
 class DqnModule(SlicedModule):
@@ -41,29 +45,27 @@ class DqnModule(SlicedModule):
         upright = upright or Upright.of(env, options.upright)
         self.agent = QAgent(self.online, upright, options.voting, options.reward_scale, env.config())
         self.collector = Collector(env, options, upright, notes, run.seed)
-        self._sampled = self.collector.replay.new_batch(options.members, options.batch_size)
+        # While the targets do not depend on the online network, several batches get theirs in one pass.
+        self._group = (
+            1 if options.double else math.gcd(options.round_updates, options.target_updates, MAX_GROUP)
+        )
+        self._sampled = self.collector.replay.new_batch(options.members, self._group * options.batch_size)
         self._tensors = [torch.from_numpy(array) for array in self._sampled]
         self._no_notes = np.zeros((options.worlds, 0), np.float32)
-        # Our own counters: Lightning's global_step counts calls of the optimiser.
-        self._counts = np.zeros(
-            1, [("steps", "i8"), ("updates", "i8"), ("points", "i8"), ("losses", "i8"), ("loss", "f8")]
-        )
+        self._counts = np.zeros(1, COUNTS)
         self.count = self._counts[0]
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         return torch.optim.Adam(self.online.parameters(), self.options.learning_rate, fused=True)
 
-    def loss(self, batch: Transitions[Tensor]) -> Tensor:
-        """Each member's Huber loss on its n-step temporal-difference errors."""
-        return self.td_loss(self.online.forward(batch.observations), batch)
+    def targets(self, batch: Transitions[Tensor]) -> Tensor:
+        valuing = self.target.forward(batch.next_observations)
+        choosing = self.online.forward(batch.next_observations) if self.options.double else valuing
+        return td_targets(batch.rewards, batch.discounts, choosing, valuing, batch.next_masks).unsqueeze(-1)
 
-    def td_loss(self, values: Tensor, batch: Transitions[Tensor]) -> Tensor:
-        with torch.no_grad():
-            valuing = self.target.forward(batch.next_observations)
-            choosing = self.online.forward(batch.next_observations) if self.options.double else valuing
-            targets = td_targets(batch.rewards, batch.discounts, choosing, valuing, batch.next_masks)
-        taken = values.gather(-1, batch.actions.unsqueeze(-1)).squeeze(-1)
-        return functional.huber_loss(taken, targets, reduction="none").mean(-1)
+    def slope(self, values: Tensor, batch: Transitions[Tensor], errors: Tensor) -> Tensor:
+        """How each member's loss changes with its values, given their n-step errors."""
+        return td_slope(values, batch.actions, errors)
 
     def notes(self) -> NDArray[np.float32]:
         """What the replay should keep of the current states besides their observations."""
@@ -80,7 +82,9 @@ class DqnModule(SlicedModule):
             for _ in range(options.round_moves):
                 self._move()
             if self.steps_done >= min(options.warmup_steps, options.steps):
-                self._update(options.round_updates)
+                self._set_learning_rate()
+                for _ in range(options.round_updates // self._group):
+                    self._update_group()
             if self.steps_done * options.curve_points >= (self.count["points"] + 1) * options.steps:
                 self._log_point()
             if self.steps_done >= options.steps:
@@ -92,7 +96,6 @@ class DqnModule(SlicedModule):
     def on_restored(self) -> None:
         self.collector.on_restored()
 
-    @torch.no_grad()
     def _move(self) -> None:
         """Each member plays its own share of the worlds."""
         options, observations = self.options, self.collector.view.observations
@@ -103,28 +106,35 @@ class DqnModule(SlicedModule):
         self.collector.step(values.reshape(options.worlds, -1), epsilon, self.notes())
         self.count["steps"] += options.worlds
 
-    def _update(self, times: int) -> None:
-        options, optimiser = self.options, self.trainer.optimizers[0]
-        if options.final_learning_rate is not None:  # it falls over the second half
-            fallen = min(1, max(0, 2 * self.steps_done / options.steps - 1))
-            optimiser.param_groups[0]["lr"] = options.learning_rate + fallen * (
-                options.final_learning_rate - options.learning_rate
+    def _set_learning_rate(self) -> None:
+        """Constant for half the run, then falling in a line."""
+        first, last = self.options.learning_rate, self.options.final_learning_rate
+        if last is not None:
+            fallen = min(1, max(0, 2 * self.steps_done / self.options.steps - 1))
+            self.trainer.optimizers[0].param_groups[0]["lr"] = first + fallen * (last - first)
+
+    def _update_group(self) -> None:
+        options, online, optimiser = self.options, self.online, self.trainer.optimizers[0]
+        size = options.batch_size
+        if self.count["updates"] % options.target_updates == 0:
+            self.target.load_state_dict(self.online.state_dict())
+        for index in range(self._group):
+            self.collector.sample(self._sampled, index * size)
+        group = Transitions(*(tensor.to(self.device) for tensor in self._tensors))
+        for targets, *columns in zip(
+            *(part.split(size, 1) for part in (self.targets(group), *group)), strict=True
+        ):
+            batch = Transitions(*columns)
+            values, backward = online.forward_and_back(batch.observations)
+            errors = values.gather(-1, batch.actions.unsqueeze(-1)) - targets
+            descend(
+                optimiser, clipped(backward(self.slope(values, batch, errors)), options.max_gradient_norm)
             )
-        for _ in range(times):
-            if self.count["updates"] % options.target_updates == 0:
-                self.target.load_state_dict(self.online.state_dict())
-            self.collector.sample(self._sampled)
-            loss = self.loss(Transitions(*(tensor.to(self.device) for tensor in self._tensors))).sum()
-            optimiser.zero_grad()
-            loss.backward()
-            if options.max_gradient_norm is not None:
-                clip_each_member(self.online, options.max_gradient_norm)
-            optimiser.step()
-            self.count["updates"] += 1
-            self.count["losses"] += 1
-            self.count["loss"] += loss.item() / options.members
-        if not math.isfinite(self.count["loss"]):
-            raise UsageError("Training diverged: the loss is not finite. Lower learner.learning_rate.")
+        self.count["updates"] += self._group
+        self.count["errors"] += 1
+        self.count["error"] += errors.abs().mean().item()
+        if not math.isfinite(self.count["error"]):
+            raise UsageError("Training diverged: the values are not finite. Lower learner.learning_rate.")
 
     def _log_point(self) -> None:
         """Greedy play on episodes of its own, which leaves every stream of training untouched."""
@@ -137,8 +147,8 @@ class DqnModule(SlicedModule):
             env.measure(state) | {"return": state.returns[0]} for state in map(batch.state, range(len(batch)))
         ]
         point = {name: mean([row[name] for row in rows]) for name in rows[0]}
-        loss = {"loss": self.count["loss"] / self.count["losses"]} if self.count["losses"] else {}
-        self.run.log(self.steps_done, point | loss)
+        error = {"td_error": self.count["error"] / self.count["errors"]} if self.count["errors"] else {}
+        self.run.log(self.steps_done, point | error)
         self.show_progress({name: estimate.value for name, estimate in point.items()})
         self.count["points"] = self.steps_done * self.options.curve_points // self.options.steps
-        self.count["loss"] = self.count["losses"] = 0
+        self.count["error"] = self.count["errors"] = 0

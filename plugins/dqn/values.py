@@ -4,9 +4,8 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
-from ..neural.networks import Networks
+from ..neural.networks import Backward, Networks
 from .options import Voting
 
 # Low enough to lose every comparison and vanish in a softmax, but finite, so that an empty mask gives no NaN.
@@ -38,7 +37,20 @@ class QNetwork(nn.Module):
 
     def forward(self, observations: Tensor) -> Tensor:
         """[members, batch, flat observation] to [members, batch, actions]."""
-        outputs = self.body.forward(observations).float()
+        return self._values(self.body.forward(observations))
+
+    def forward_and_back(self, observations: Tensor) -> tuple[Tensor, Backward]:
+        outputs, backward = self.body.forward_and_back(observations)
+
+        def through_the_head(slope: Tensor) -> Tensor:
+            if self.dueling:
+                slope = torch.cat([slope.sum(-1, keepdim=True), slope - slope.mean(-1, keepdim=True)], -1)
+            return backward(slope)
+
+        return self._values(outputs), through_the_head
+
+    def _values(self, outputs: Tensor) -> Tensor:
+        outputs = outputs.float()
         if not self.dueling:
             return outputs
         value, advantages = outputs[..., :1], outputs[..., 1:]
@@ -64,10 +76,13 @@ def td_targets(
     return rewards + discounts * valuing.gather(-1, best).squeeze(-1)
 
 
-def divergence(teacher: Tensor, logits: Tensor, masks: Tensor) -> Tensor:
-    """KL(teacher || softmax of the legal logits): summed over actions, averaged over the batch."""
-    return (
-        functional.kl_div(legal_only(logits, masks).log_softmax(-1), teacher, reduction="none")
-        .sum(-1)
-        .mean(-1)
+def td_slope(values: Tensor, actions: Tensor, errors: Tensor) -> Tensor:
+    """The slope of Huber's loss, averaged over the batch: each action's error, limited to 1."""
+    return torch.zeros_like(values).scatter_(
+        -1, actions.unsqueeze(-1), errors.clamp(-1, 1).div_(values.shape[-2])
     )
+
+
+def divergence_slope(teacher: Tensor, logits: Tensor, masks: Tensor) -> Tensor:
+    """The slope of KL(teacher || softmax of the legal logits), averaged over the batch."""
+    return (legal_only(logits, masks).softmax(-1) - teacher) / logits.shape[-2]

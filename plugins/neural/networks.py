@@ -1,16 +1,26 @@
 """Several networks of one shape, run as one: each layer is a single batched product."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.optim.adam import adam
+
+KERNEL = 3
+
+Layer = tuple[Tensor, Tensor]  # weights [members, inputs, outputs] and biases [members, 1, outputs]
+Backward = Callable[[Tensor], Tensor]  # from a loss's slope at the outputs to its gradient
 
 
 class Networks(nn.Module):
-    """Independent members: 3x3 convolutions of stride 2 if there are `channels`, then dense layers."""
+    """Independent members: 3x3 convolutions of stride 2 if there are `channels`, then dense layers.
+
+    In networks this small, torch's bookkeeping takes as long as the arithmetic. So all of a member's numbers
+    are one row of `flat`, which Adam updates in one pass, and the dense layers do without autograd.
+    """
 
     def __init__(
         self,
@@ -22,49 +32,113 @@ class Networks(nn.Module):
         seed: int,
     ) -> None:
         super().__init__()
-        self.members, self.shape = members, tuple(shape)
+        self.members, self.shape, self._convolutions = members, tuple(shape), len(channels)
+        planes = [shape[0], *channels]
+        features = planes[-1] * math.prod(math.ceil(side / 2 ** len(channels)) for side in shape[1:])
+        sizes = [(before * KERNEL**2, after) for before, after in pairwise(planes)]
+        self._sizes = sizes + list(pairwise([features, *hidden, outputs]))
+        self.flat = nn.Parameter(
+            torch.empty(members, sum((before + 1) * after for before, after in self._sizes))
+        )
+        self._layers: list[Layer] = []
+        self._viewed_address = 0
         generator = torch.Generator().manual_seed(seed)
+        for (before, _), layer in zip(self._sizes, self.layers(), strict=True):
+            for part in layer:  # as torch's own layers start
+                part.uniform_(-(before**-0.5), before**-0.5, generator=generator)
 
-        def initial(fan_in: int, *size: int) -> nn.Parameter:
-            bound = 1 / math.sqrt(fan_in)  # as torch's own layers start
-            return nn.Parameter(torch.empty(members, *size).uniform_(-bound, bound, generator=generator))
-
-        planes = list(pairwise([shape[0], *channels]))
-        self.kernels = nn.ParameterList(initial(9 * before, after, before, 3, 3) for before, after in planes)
-        self.shifts = nn.ParameterList(initial(9 * before, after) for before, after in planes)
-        sides = [math.ceil(side / 2 ** len(channels)) for side in shape[1:]]
-        widths = list(pairwise([math.prod([(shape[0], *channels)[-1], *sides]), *hidden, outputs]))
-        self.weights = nn.ParameterList(initial(before, before, after) for before, after in widths)
-        self.biases = nn.ParameterList(initial(before, 1, after) for before, after in widths)
-        # Walking a ParameterList takes longer than a small layer does.
-        self._convolutions = list(zip(self.kernels, self.shifts, strict=True))
-        self._dense = list(zip(self.weights, self.biases, strict=True))
+    def layers(self) -> list[Layer]:
+        """Views of `flat`."""
+        if self._viewed_address != self.flat.data_ptr():  # it has been copied, or moved to another device
+            self._viewed_address = self.flat.data_ptr()
+            blocks = self.flat.data.split([(before + 1) * after for before, after in self._sizes], dim=1)
+            rows = [
+                block.view(self.members, -1, after)
+                for block, (_, after) in zip(blocks, self._sizes, strict=True)
+            ]
+            self._layers = [(block[:, :-1], block[:, -1:]) for block in rows]
+        return self._layers
 
     def forward(self, inputs: Tensor) -> Tensor:
         """[members, batch, flat inputs] to [members, batch, outputs]."""
-        if self._convolutions:
-            inputs = self._convolve(inputs)
-        for weight, bias in self._dense[:-1]:
-            inputs = torch.baddbmm(bias, inputs, weight).relu_()
-        weight, bias = self._dense[-1]
-        return torch.baddbmm(bias, inputs, weight)
+        layers, split = self.layers(), self._convolutions
+        return _activations(self._convolve(inputs, layers[:split]), layers[split:])[-1]
 
-    def _convolve(self, inputs: Tensor) -> Tensor:
+    def forward_and_back(self, inputs: Tensor) -> tuple[Tensor, Backward]:
+        """The outputs, and the function that turns a slope at them into the gradient of `flat`."""
+        layers, split = self.layers(), self._convolutions
+        kernels = [
+            (weights.detach().requires_grad_(), biases.detach().requires_grad_())
+            for weights, biases in layers[:split]
+        ]
+        features = self._convolve(inputs, kernels)
+        *activations, outputs = _activations(features.detach(), layers[split:])
+
+        def backward(slope: Tensor) -> Tensor:
+            parts: list[Tensor] = []
+            for depth in reversed(range(len(activations))):
+                before = activations[depth]
+                parts[:0] = torch.bmm(before.mT, slope), slope.sum(1)
+                if depth or kernels:
+                    slope = torch.bmm(slope, layers[split + depth][0].mT)
+                    slope = torch.ops.aten.threshold_backward.default(slope, before, 0)  # through the ReLU
+            if kernels:
+                parts[:0] = torch.autograd.grad(
+                    features, [part for layer in kernels for part in layer], slope
+                )
+            return torch.cat([part.reshape(self.members, -1) for part in parts], dim=1).to(self.flat.dtype)
+
+        return outputs, backward
+
+    def _convolve(self, inputs: Tensor, layers: list[Layer]) -> Tensor:
+        if not layers:
+            return inputs
         batch = inputs.shape[1]
         planes = inputs.transpose(0, 1).reshape(batch, -1, *self.shape[1:])
-        for kernel, shift in self._convolutions:
+        for weights, biases in layers:
+            kernels = weights.mT.reshape(biases.numel(), -1, KERNEL, KERNEL)
             planes = functional.conv2d(
-                planes, kernel.flatten(0, 1), shift.flatten(), stride=2, padding=1, groups=self.members
+                planes, kernels, biases.flatten(), stride=2, padding=1, groups=self.members
             ).relu_()
         return planes.reshape(batch, self.members, -1).transpose(0, 1)
 
 
-def clip_each_member(networks: nn.Module, limit: float) -> None:
-    """Limit the norm of each member's gradient on its own, so that members stay independent."""
-    gradients = [
-        parameter.grad.flatten(1) for parameter in networks.parameters() if parameter.grad is not None
-    ]
-    norms = torch.stack([torch.linalg.vector_norm(gradient, dim=1) for gradient in gradients]).norm(dim=0)
-    if norms.max() > limit:
-        for gradient in gradients:
-            gradient.mul_((limit / norms).clamp(max=1).unsqueeze(1))
+def _activations(inputs: Tensor, layers: list[Layer]) -> list[Tensor]:
+    """What goes into each dense layer, and then what comes out of the last."""
+    activations = [inputs]
+    for depth, (weights, biases) in enumerate(layers, 1):
+        sums = torch.baddbmm(biases, activations[-1], weights)
+        activations.append(sums.relu_() if depth < len(layers) else sums)
+    return activations
+
+
+def clipped(gradient: Tensor, max_norm: float | None) -> Tensor:
+    """Limits each member's norm on its own, so that members stay independent."""
+    if max_norm is None:
+        return gradient
+    norms = torch.linalg.vector_norm(gradient, dim=1, keepdim=True)
+    return gradient * (max_norm / norms).clamp(max=1) if max(norms.tolist())[0] > max_norm else gradient
+
+
+def descend(optimiser: torch.optim.Optimizer, gradient: Tensor) -> None:
+    """A step of fused Adam on its one parameter. `step` is needed only to set up, and takes twice as long."""
+    (group,) = optimiser.param_groups
+    (flat,) = group["params"]
+    if not (state := optimiser.state[flat]):
+        flat.grad = gradient
+        optimiser.step()
+        flat.grad = None
+        return
+    means, squares, steps = [state["exp_avg"]], [state["exp_avg_sq"]], [state["step"]]
+    settings = {name: group[name] for name in ("lr", "eps", "weight_decay", "amsgrad", "maximize", "fused")}
+    adam(
+        [flat.data],
+        [gradient],
+        means,
+        squares,
+        [],
+        steps,
+        beta1=group["betas"][0],
+        beta2=group["betas"][1],
+        **settings,
+    )

@@ -38,6 +38,8 @@ class Upright(NamedTuple):
         return cls(cells, moves, telling, weights[telling].astype(np.float32))
 
     def view(self, observations: NDArray[np.float32], masks: NDArray[np.bool_]) -> View:
+        if len(self.moves) == 1:
+            return View(observations, masks, self.moves.repeat(len(masks), axis=0))
         view = View(np.empty_like(observations), np.empty_like(masks), np.empty(masks.shape, np.int64))
         _turn(*self, observations, masks, *view)
         return view

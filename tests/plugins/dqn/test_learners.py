@@ -103,7 +103,7 @@ def test_every_member_gets_every_update_and_the_target_is_a_whole_copy(run, monk
     run(*TINY, "learner.members=5", "learner.worlds=20", "learner.steps=2000", "learner.warmup_steps=0")
     (module,) = modules
     assert {state["step"].item() for state in module.trainer.optimizers[0].state.values()} == {100}
-    first_layer = module.online.body.weights[0]
+    first_layer = module.online.body.layers()[0][0]
     assert len({member.sum().item() for member in first_layer}) == 5
     module.target.load_state_dict(module.online.state_dict())
     inputs = torch.ones(5, 1, first_layer.shape[1])
@@ -121,13 +121,15 @@ def test_the_learning_curve_does_not_disturb_training_and_the_seed_does(run):
     [
         ("learner.precision=bf16-mixed",),
         ("env.observation=window", "learner.channels=[4,4]"),
+        ("env.observation=window", "learner.channels=[4]", "learner.precision=bf16-mixed"),
+        ("learner.double=false", "learner.round_moves=4", "learner.round_updates=4"),
         ("learner.voting=product", "learner.dueling=false", "learner.max_gradient_norm=0.01"),
         ("learner.steps=1", "learner.hidden=[]"),
     ],
 )
 def test_each_kind_of_network_trains_and_opens_again(run, options):
     result = run(*TINY, *options)
-    assert result.history[-1]["loss"] > 0
+    assert result.history[-1]["td_error"] > 0
     assert run(f"agent={result.folder}", "evaluator.episodes=20").metrics == result.metrics
 
 

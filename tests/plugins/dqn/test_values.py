@@ -1,7 +1,8 @@
 import pytest
 import torch
+from torch.nn import functional
 
-from framework.plugins.dqn.values import divergence, td_targets, vote
+from framework.plugins.dqn.values import QNetwork, divergence_slope, td_slope, td_targets, vote
 
 
 def target(reward, discount, values, mask, choosing=None):
@@ -25,13 +26,32 @@ def test_a_terminal_state_with_an_empty_mask_gives_the_reward():
 
 
 @pytest.mark.parametrize("batch", [1, 7])
-def test_the_divergence_sums_over_legal_actions_and_averages_over_the_batch(batch):
+def test_copying_descends_the_divergence_over_legal_actions(batch):
     teacher = torch.tensor([0.75, 0.25, 0.0]).expand(batch, 3)
     logits = torch.tensor([2.0, 2.0, 1000.0]).repeat(batch, 1).requires_grad_()
-    loss = divergence(teacher, logits, torch.tensor([True, True, False]))
-    loss.backward()
+    loss = functional.kl_div(logits[:, :2].log_softmax(-1), teacher[:, :2], reduction="batchmean")
     assert loss.item() == pytest.approx(0.1308, abs=1e-4)
-    assert logits.grad.sum(0).tolist() == pytest.approx([-0.25, 0.25, 0])
+    slope = divergence_slope(teacher, logits, torch.tensor([True, True, False]))
+    torch.testing.assert_close(slope, *torch.autograd.grad(loss, logits))
+
+
+@pytest.mark.parametrize("dueling", [True, False])
+def test_the_td_gradient_is_autograds_of_hubers_loss(dueling):
+    network, generator = QNetwork(2, [3], 4, [], [5], dueling), torch.Generator().manual_seed(0)
+    observations, targets = (
+        torch.randn(2, 9, 3, generator=generator),
+        torch.randn(2, 9, 1, generator=generator),
+    )
+    actions = torch.randint(4, (2, 9), generator=generator)
+    values, backward = network.forward_and_back(observations)
+    gradient = backward(td_slope(values, actions, values.gather(-1, actions[..., None]) - targets))
+
+    parts = [part.requires_grad_() for layer in network.body.layers() for part in layer]
+    losses = functional.huber_loss(
+        network(observations).gather(-1, actions[..., None]), targets, reduction="none"
+    )
+    expected = torch.autograd.grad(losses.mean((1, 2)).sum(), parts)
+    torch.testing.assert_close(gradient, torch.cat([part.flatten(1) for part in expected], 1))
 
 
 def test_the_product_vote_heeds_the_majority_where_mean_q_heeds_the_loudest():

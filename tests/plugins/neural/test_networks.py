@@ -1,3 +1,5 @@
+import copy
+
 import numpy as np
 import pytest
 import torch
@@ -5,34 +7,51 @@ from torch.nn import functional
 
 import framework
 from framework.compiled import Batch
-from framework.plugins.neural.networks import Networks, clip_each_member
+from framework.plugins.neural.networks import Networks, clipped, descend
 from framework.plugins.neural.upright import Upright
 
 
-@pytest.mark.parametrize("channels", [[], [3, 5]])
-def test_each_member_computes_what_plain_torch_layers_do(channels):
-    networks = Networks(3, (2, 9, 6), channels, [8, 7], 4, seed=0)
-    inputs = torch.randn(3, 5, 2 * 9 * 6, generator=torch.Generator().manual_seed(0))
-    for member, output in enumerate(networks(inputs)):
+@pytest.mark.parametrize(("channels", "hidden"), [([], []), ([], [8, 7]), ([3, 5], [8])])
+def test_outputs_and_gradients_are_those_of_torchs_own_layers(channels, hidden):
+    networks = copy.deepcopy(Networks(3, (2, 9, 6), channels, hidden, 4, seed=0))
+    generator = torch.Generator().manual_seed(0)
+    inputs, slopes = (
+        torch.randn(3, 5, 2 * 9 * 6, generator=generator),
+        torch.randn(3, 5, 4, generator=generator),
+    )
+    outputs, backward = networks.forward_and_back(inputs)
+    gradients = backward(slopes)
+    assert torch.equal(outputs, networks(inputs))
+    for member in range(3):
+        parts = [part[member].clone().requires_grad_() for layer in networks.layers() for part in layer]
         plain = inputs[member].reshape(5, 2, 9, 6)
-        for kernel, shift in zip(networks.kernels, networks.shifts, strict=True):
-            plain = functional.conv2d(plain, kernel[member], shift[member], stride=2, padding=1).relu()
-        plain = plain.flatten(1)
-        for layer, (weight, bias) in enumerate(zip(networks.weights, networks.biases, strict=True)):
-            plain = functional.linear(plain.relu() if layer else plain, weight[member].T, bias[member, 0])
-        torch.testing.assert_close(output, plain)
+        for depth, (weights, (biases,)) in enumerate(zip(parts[::2], parts[1::2], strict=True)):
+            plain = plain.relu() if depth else plain
+            if depth < len(channels):
+                plain = functional.conv2d(
+                    plain, weights.T.reshape(len(biases), -1, 3, 3), biases, stride=2, padding=1
+                )
+            else:
+                plain = functional.linear(plain.flatten(1), weights.T, biases)
+        torch.testing.assert_close(outputs[member], plain)
+        expected = torch.cat([part.flatten() for part in torch.autograd.grad(plain, parts, slopes[member])])
+        torch.testing.assert_close(gradients[member], expected)
 
 
 def test_one_members_large_gradient_does_not_shrink_anothers():
-    networks = Networks(2, (3,), [], [4], 2, seed=0)
-    (networks(torch.ones(2, 1, 3)) * torch.tensor([1000, 0.01]).view(2, 1, 1)).sum().backward()
+    torch.testing.assert_close(
+        clipped(torch.tensor([[30, 40], [0.3, 0.4]]), 1), torch.tensor([[0.6, 0.8], [0.3, 0.4]])
+    )
 
-    def norms():
-        return torch.cat([parameter.grad.flatten(1) for parameter in networks.parameters()], 1).norm(dim=1)
 
-    small = norms()[1].item()
-    clip_each_member(networks, 1.0)
-    assert norms().tolist() == pytest.approx([1.0, small])
+def test_descending_is_adams_step():
+    ours, theirs = (torch.nn.Parameter(torch.ones(2, 3)) for _ in range(2))
+    optimiser, reference = torch.optim.Adam([ours], 0.1, fused=True), torch.optim.Adam([theirs], 0.1)
+    for gradient in torch.randn(5, 2, 3, generator=torch.Generator().manual_seed(0)):
+        descend(optimiser, gradient)
+        theirs.grad = gradient
+        reference.step()
+    torch.testing.assert_close(ours, theirs)
 
 
 @pytest.mark.parametrize("observation", ["map", "window"])

@@ -7,7 +7,6 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.optim.adam import adam
 
 KERNEL = 3
 
@@ -121,7 +120,7 @@ def clipped(gradient: Tensor, max_norm: float | None) -> Tensor:
 
 
 def descend(optimiser: torch.optim.Optimizer, gradient: Tensor) -> None:
-    """A step of fused Adam on its one parameter. `step` is needed only to set up, and takes twice as long."""
+    """A step of fused Adam on its one parameter. `step` only sets it up, being four times as slow."""
     (group,) = optimiser.param_groups
     (flat,) = group["params"]
     if not (state := optimiser.state[flat]):
@@ -129,16 +128,9 @@ def descend(optimiser: torch.optim.Optimizer, gradient: Tensor) -> None:
         optimiser.step()
         flat.grad = None
         return
-    means, squares, steps = [state["exp_avg"]], [state["exp_avg_sq"]], [state["step"]]
-    settings = {name: group[name] for name in ("lr", "eps", "weight_decay", "amsgrad", "maximize", "fused")}
-    adam(
-        [flat.data],
-        [gradient],
-        means,
-        squares,
-        [],
-        steps,
-        beta1=group["betas"][0],
-        beta2=group["betas"][1],
-        **settings,
+    step = state["step"].add_(1)
+    settings = {name: group[name] for name in ("lr", "eps", "weight_decay", "amsgrad", "maximize")}
+    settings["beta1"], settings["beta2"] = group["betas"]
+    torch._fused_adam_(
+        [flat.data], [gradient], [state["exp_avg"]], [state["exp_avg_sq"]], [], [step], **settings
     )

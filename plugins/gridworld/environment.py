@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from framework import Action, Agent, Frame, Options, Planner, State
+from framework import Action, Agent, Environment, Frame, Options, Planner, State
 from framework.compiled import CompiledEnvironment, Functions, new_record
 from framework.exhibits import Exhibit
 
@@ -48,7 +48,7 @@ class Gridworld(CompiledEnvironment):
         self.letters = np.array([list(row) for row in rows])
         self.goal_cells = np.flatnonzero(self.letters == "G")
         self.discount = options.discount
-        self.move_limit = options.move_limit or max(100, 4 * self.letters.size)
+        self.move_limit = options.move_limit or min(max(100, 4 * self.letters.size), Environment.move_limit)
         self.hidden = options.observation == "position" and len(self.goal_cells) > 1
         self.observation_shape = (world.PLANES, *self.letters.shape)
 

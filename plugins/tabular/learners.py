@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -15,7 +16,7 @@ from .agent import TableAgent, TableLearner
 from .loop import learn_values
 from .policies import METHOD, POLICIES
 from .schedules import Amount, Rate
-from .training import Loop, Method, Training
+from .training import Loop, Method, Training, agent_of
 
 # The training is cut into stages. The first state's policies are noted after each, the return after some.
 STAGES, STAGES_PER_LOG = 400, 10
@@ -30,10 +31,11 @@ class ExperienceOptions(Options):
     learning_rate: Rate
     epsilon: Rate
     initial_value: float
+    discount: float | None = Field(ge=0, le=1)
 
 
 class ExperienceLearner(TableLearner):
-    """Learns every seat by self-play. Where all move at once, an opponent takes the seats after the first."""
+    """Learns every seat: by self-play or, where all move at once, against the opponent if there is one."""
 
     options: ExperienceOptions
     needs = (KEYS, LISTED_ACTIONS)
@@ -41,48 +43,57 @@ class ExperienceLearner(TableLearner):
     loop: Loop | None = None  # its own, if it has more to do than to learn values
 
     @abstractmethod
-    def method(self, player: int) -> Method: ...
+    def method(self, env: Environment, player: int) -> Method: ...
 
     def show(self, training: Training, times: Array, trace: Array, run: Run) -> None:
         """Adds to the report. `trace[stage, player]` is the stored policy of the player's first state."""
 
-    def begin(self, env: Environment, seed: int, opponent: Seat | None = None) -> Training:
-        seats = [self] + [opponent or self] * (env.players - 1)
-        players: list[Method | Agent] = []
-        loop: Loop = learn_values
-        for player, seat in enumerate(seats):
-            if isinstance(seat, ExperienceLearner):
-                players.append(seat.method(player))
-                loop = seat.loop or loop
-            else:
-                assert isinstance(seat, Agent)
-                players.append(seat)
-        return Training(env, players, loop, seed)
+    def begin(self, env: Environment, seed: int, opponent: Seat | None = None) -> list[Training]:
+        """One training for self-play. Against an opponent, one for each seat that this learner may take."""
+        trainings = []
+        for own in range(env.players if opponent else 1):
+            players: list[Method | Agent] = []
+            loop: Loop = learn_values
+            for player in range(env.players):
+                seat = opponent if opponent and player != own else self
+                if isinstance(seat, ExperienceLearner):
+                    players.append(seat.method(env, player))
+                    loop = seat.loop or loop
+                else:
+                    assert isinstance(seat, Agent)
+                    players.append(seat)
+            trainings.append(Training(env, players, loop, seed))
+        return trainings
 
     def train(self, env: Environment, seed: int = 0, opponent: Seat | None = None) -> TableAgent:
         """The agent that a run with this seed would give, without the run: for studies over many seeds."""
-        training = self.begin(env, seed, opponent)
-        for _ in self._slices(training, self._length):
-            pass
-        return training.agent()
+        trainings = self.begin(env, seed, opponent if env.simultaneous else None)
+        for training in trainings:
+            for _ in self._slices(training, self._length):
+                pass
+        return agent_of(trainings)
 
     def learn(self, env: Environment, run: Run) -> Agent:
         opponent = run.opponent if env.simultaneous else None
-        if opponent is not None and not isinstance(opponent, ExperienceLearner):
-            opponent = run.train(opponent, env, "opponent")
-        training = self.begin(env, run.seed, opponent)
-        self.show(training, *self._follow(training, run), run)
-        agent = training.agent()
-        if opponent is not None and isinstance(run.opponent, Learner):
-            run.trained[run.opponent] = opponent if isinstance(opponent, Agent) else agent
-        return agent
+        if isinstance(opponent, Learner) and not isinstance(opponent, ExperienceLearner):
+            run.trained[opponent] = run.train(opponent, env, "opponent")
+            opponent = run.trained[opponent]
+        first, *others = trainings = self.begin(env, run.seed, opponent)
+        self.show(first, *self._follow(first, 0, run), run)
+        for player, training in enumerate(others, 1):
+            self._follow(training, player, replace(run, prefix=f"{run.prefix}as_player_{player}/"))
+        if isinstance(opponent, Learner):
+            run.trained[opponent] = partner = agent_of([others[0]] + [first] * len(others))
+            partner.name = opponent.name
+        return agent_of(trainings)
 
-    def settings(self, **fields: Any) -> Record:
+    def settings(self, env: Environment, **fields: Any) -> Record:
         """A METHOD with these fields, and with the options that all these learners have."""
         return new_record(
             METHOD,
             learns=True,
             initial_value=self.options.initial_value,
+            discount=env.discount if self.options.discount is None else self.options.discount,
             learning_rate=self.options.learning_rate.fields(),
             epsilon=self.options.epsilon.fields(),
             **fields,
@@ -99,12 +110,12 @@ class ExperienceLearner(TableLearner):
     def _slices(self, training: Training, until: int) -> Iterator[None]:
         return training.slices(**{self._unit: until})
 
-    def _follow(self, training: Training, run: Run) -> tuple[Array, Array]:
+    def _follow(self, training: Training, player: int, run: Run) -> tuple[Array, Array]:
         """Trains with a progress bar, a curve and checkpoints. Returns each stage's step, and the trace."""
         clock, stages = training.clock, min(STAGES, self._length)
         notes = {
             "stage": np.zeros((), np.int64),
-            "logged": np.zeros(2),  # the clock's episodes and total return at the last point of the curve
+            "logged": np.zeros(2),  # the episodes and the total return at the last point of the curve
             "times": np.zeros(stages, np.int64),
             "trace": np.full((stages, training.env.players, TRACED_ACTIONS), np.nan),
         }
@@ -120,7 +131,7 @@ class ExperienceLearner(TableLearner):
                         checkpoints.tick()
                     _note(training, notes, stage)
                     if (stages - 1 - stage) % max(1, stages * STAGES_PER_LOG // STAGES) == 0:
-                        _log_return(clock, notes["logged"], run)
+                        _log_return(training, player, notes["logged"], run)
         return notes["times"], notes["trace"]
 
 
@@ -131,11 +142,11 @@ def _note(training: Training, notes: dict[str, Array], stage: int) -> None:
         trace[: len(policy)] = policy
 
 
-def _log_return(clock: Record, logged: Array, run: Run) -> None:
-    now = np.array([clock["episodes"], clock["total_return"]])
+def _log_return(training: Training, player: int, logged: Array, run: Run) -> None:
+    now = np.array([training.clock["episodes"], training.session.seats["total_return"][player]])
     episodes, total = now - logged
     if episodes:
-        run.log(int(clock["steps"]), {"training_return": total / episodes})
+        run.log(int(training.clock["steps"]), {"training_return": total / episodes})
         logged[:] = now
 
 
@@ -151,6 +162,6 @@ class QLearning(ExperienceLearner):
 
     options: QLearningOptions
 
-    def method(self, player: int) -> Method:
+    def method(self, env: Environment, player: int) -> Method:
         policies = {use: POLICIES.index(getattr(self.options, use)) for use in ("move", "target", "play")}
-        return Method(self.settings(temperature=self.options.temperature.fields(), **policies))
+        return Method(self.settings(env, temperature=self.options.temperature.fields(), **policies))

@@ -24,7 +24,6 @@ CLOCK = layout(
     episodes=np.int64,
     moves=np.int64,  # of this episode
     mover=np.int64,  # NOBODY between episodes
-    total_return=np.float64,  # player 0's, over the finished episodes
 )
 SEAT = layout(
     row=np.int64,  # where the player has to move now
@@ -34,6 +33,7 @@ SEAT = layout(
     reward=np.float64,  # discounted, since that move
     discount=np.float64,
     episode_return=np.float64,
+    total_return=np.float64,  # of the finished episodes
     given=np.int64,  # the index within the row of a fixed player's move, if Python has drawn it
 )
 
@@ -189,7 +189,7 @@ def _collect(rules: Record, session: Session) -> None:
     for player in range(rules.players):
         seat = session.seats[player]
         seat.reward += seat.discount * rewards[player]
-        seat.discount *= rules.discount
+        seat.discount *= session.methods[player].discount
         seat.episode_return += rewards[player]
         rewards[player] = 0.0
 
@@ -215,7 +215,8 @@ def _begin_episode(rules: Record, session: Session) -> None:
 def _end_episode(session: Session) -> None:
     session.clock.mover = NOBODY
     session.clock.episodes += 1
-    session.clock.total_return += session.seats[0].episode_return
+    for seat in session.seats:
+        seat.total_return += seat.episode_return
 
 
 @inline

@@ -19,6 +19,7 @@ METHOD = layout(
     target=np.int64,
     play=np.int64,
     initial_value=np.float64,
+    discount=np.float64,
     learning_rate=SCHEDULE,
     epsilon=SCHEDULE,
     temperature=SCHEDULE,

@@ -1,5 +1,6 @@
 """A hash table with a row for each state that was met, and an entry for each action that is legal there."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -47,6 +48,18 @@ def table_of(rows: Array, entries: Array, spare_rows: int = 0, spare_entries: in
     table.used["rows"], table.used["entries"] = len(rows), len(entries)
     _index(table)
     return table
+
+
+def joined(tables: Sequence[Table]) -> Table:
+    """A table with each player's rows from the table of that player's number."""
+    own_rows, own_entries = [], []
+    for player, table in enumerate(tables):
+        rows, entries = contents(table).values()
+        own_rows.append(rows[rows["player"] == player])
+        own_entries.append(entries[np.repeat(rows["player"] == player, rows["count"])])
+    rows = np.concatenate(own_rows)
+    rows["first"] = rows["count"].cumsum() - rows["count"]
+    return table_of(rows, np.concatenate(own_entries))
 
 
 def grown(table: Table, players: int, actions: int) -> Table:

@@ -11,7 +11,7 @@ from framework.compiled import Array, Record, compiled, new_record, new_stream
 from .agent import TableAgent, exact_policy
 from .loop import CLOCK, DONE, FULL, SEAT, Session
 from .policies import GREEDY, METHOD, STORED, weigh
-from .table import ABSENT, Table, contents, grown, new_table, span, table_of
+from .table import ABSENT, Table, contents, grown, joined, new_table, span, table_of
 
 FOREVER = 2**62
 FIRST_ROOM = 2**14  # rows
@@ -70,10 +70,6 @@ class Training:
         row = self.session.seats["first_row"][player]
         return self.table.entries[:0] if row == ABSENT else self._entries(row)
 
-    def agent(self) -> TableAgent:
-        _write_play_policies(self.table, self.session)
-        return TableAgent(self.table, self.env.config())
-
     def arrays(self) -> dict[str, Array]:
         return contents(self.table) | self._small_arrays()
 
@@ -113,6 +109,14 @@ class Training:
             seats["given"][player] = index = actions.index(agent.decide(self.env, state, player, seed).action)
             entries["visits"][index] += 1
             entries["policy"] = entries["visits"] / entries["visits"].sum()
+
+
+def agent_of(trainings: Sequence[Training]) -> TableAgent:
+    """The agent of one training, or the agent that takes each seat from the training of that number."""
+    for training in trainings:
+        _write_play_policies(training.table, training.session)
+    tables = [training.table for training in trainings]
+    return TableAgent(joined(tables) if len(tables) > 1 else tables[0], trainings[0].env.config())
 
 
 @compiled

@@ -1,6 +1,7 @@
 """PHC and WoLF-PHC as learners."""
 
 import math
+from abc import abstractmethod
 
 from pydantic import NonNegativeFloat
 
@@ -51,27 +52,26 @@ class Climber(ExperienceLearner):
         for plot in policy_plots(training, times, trace):
             run.show(plot)
 
-    def _climbing(self, player: int, delta_win: Schedule, delta_lose: Schedule) -> Method:
+    def method(self, env: Environment, player: int) -> Method:
+        win, lose = (delta.fields() for delta in self.deltas())
+        settings = self.settings(env, move=STORED, target=GREEDY, play=STORED, delta_win=win, delta_lose=lose)
         policies = self.options.first_policies
-        settings = self.settings(
-            move=STORED,
-            target=GREEDY,
-            play=STORED,
-            delta_win=delta_win.fields(),
-            delta_lose=delta_lose.fields(),
-        )
         return Method(settings, policies[player] if policies else None)
+
+    @abstractmethod
+    def deltas(self) -> tuple[Schedule, Schedule]:
+        """The policy's step while winning, and while losing."""
 
 
 class Phc(Climber):
     options: PhcOptions
 
-    def method(self, player: int) -> Method:
-        return self._climbing(player, self.options.delta, self.options.delta)
+    def deltas(self) -> tuple[Schedule, Schedule]:
+        return self.options.delta, self.options.delta
 
 
 class WolfPhc(Climber):
     options: WolfPhcOptions
 
-    def method(self, player: int) -> Method:
-        return self._climbing(player, self.options.delta_win, self.options.delta_lose)
+    def deltas(self) -> tuple[Schedule, Schedule]:
+        return self.options.delta_win, self.options.delta_lose

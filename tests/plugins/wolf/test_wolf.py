@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from framework import Agent, Decision, UsageError, make
 from framework.plugins.tabular.table import contents
+from framework.plugins.tabular.training import agent_of
 from tests.plugins.tabular.helpers import exploit, first_decision, learner, preset
 
 
@@ -15,7 +16,7 @@ def swing(name, seeds, *overrides):
     env, climber = preset(name, *overrides)
     distances = np.zeros(len(seeds))
     for index, seed in enumerate(seeds):
-        training = climber.begin(env, seed)
+        (training,) = climber.begin(env, seed)
         for steps in range(500_000, 1_000_001, 2500):
             list(training.slices(steps))
             policies = contents(training.table)["entries"]["policy"]
@@ -58,7 +59,7 @@ def test_each_step_follows_the_papers_rule(seed):
         "epsilon": 0.5,
         "initial_value": -9,
     }
-    training = learner("wolf_phc", **options).begin(env, seed)
+    (training,) = learner("wolf_phc", **options).begin(env, seed)
     policy, average = np.full(3, 1 / 3), np.zeros(3)
     for step in range(1, 40):
         list(training.slices(step))
@@ -77,7 +78,10 @@ def test_paper_is_learned_against_rock(run, name):
     result = run("env=rock_paper_scissors", f"learner={name}", "learner.steps=50000", *against)
     assert first_decision(make("env", "rock_paper_scissors"), result.agent).policy[1] > 0.99
     assert result.metrics["value_player_0"] > 0.99
-    assert run(f"agent={result.folder}").metrics == result.metrics
+    assert run(f"agent={result.folder}", *against).metrics == result.metrics
+    assert (
+        run(f"agent={result.folder}", *against, "evaluator=match").metrics["score"] > 0.98
+    )  # from both seats
 
 
 def test_a_saved_run_is_a_fixed_opponent(run):
@@ -96,8 +100,8 @@ def test_an_opponent_whose_odds_are_unknown_is_asked_for_every_move():
 
     env = make("env", "matching_pennies")
     agent = learner("phc", steps=2000, delta=0.01).train(env, opponent=MostlyTails())
-    assert first_decision(env, agent).policy[1] > 0.9
-    assert first_decision(env, agent, 1).policy[1] == pytest.approx(0.8, abs=0.03)
+    assert first_decision(env, agent, 0).policy[1] > 0.9  # player 0 wants to match
+    assert first_decision(env, agent, 1).policy[0] > 0.9
 
 
 @pytest.mark.parametrize(
@@ -105,20 +109,21 @@ def test_an_opponent_whose_odds_are_unknown_is_asked_for_every_move():
 )
 def test_two_learners_are_trained_and_measured_as_a_pair(run, agent, opponent):
     seats = ("env=grid_game", f"learner={agent}", f"+learner@opponent={opponent}", "learner.steps=200000")
-    exact, sampled = run(*seats, "env.discount=0.95"), run(*seats, "env.discount=0.95", "evaluator=episodes")
-    assert exact.metrics == exploit(make("env", "grid_game", discount=0.95), exact.agent)
-    assert exact.metrics["value_player_0"] + exact.metrics["value_player_1"] > 80
-    assert not any(name.startswith("opponent/") for row in sampled.history for name in row)
+    env = make("env", "grid_game")
+    pair = learner(agent, steps=200_000).begin(env, 0, learner(opponent))[0]
+    list(pair.slices(200_000))
+    metrics = run(*seats).metrics
+    assert metrics == exploit(env, agent_of([pair]))
+    assert metrics["value_player_0"] + metrics["value_player_1"] > 80
 
 
-def test_each_learner_of_a_pair_keeps_its_own_options():
-    env, frozen = (
-        make("env", "matching_pennies"),
-        learner("phc", delta=0, first_policies=[[1, 0], [0.1, 0.9]]),
+@pytest.mark.parametrize(("evaluator", "metric"), [("episodes", "return"), ("match", "score")])
+def test_each_learner_of_a_pair_keeps_its_own_options_in_either_seat(run, evaluator, metric):
+    frozen = ("+learner@opponent=phc", "opponent.delta=0", "opponent.first_policies=[[1,0],[0,1]]")
+    result = run(
+        "env=matching_pennies", "learner=wolf_phc", "learner.steps=50000", *frozen, f"evaluator={evaluator}"
     )
-    agent = learner("wolf_phc", steps=50_000).train(env, opponent=frozen)
-    assert first_decision(env, agent, 1).policy == pytest.approx({0: 0.1, 1: 0.9})
-    assert first_decision(env, agent, 0).policy[1] > 0.99
+    assert result.metrics[metric] > 0.98
 
 
 @pytest.mark.parametrize(("env", "has_simplex"), [("matching_pennies", False), ("factory", True)])

@@ -14,7 +14,7 @@ from .policies import GREEDY, METHOD, STORED, weigh
 from .table import ABSENT, Table, contents, grown, joined, new_table, span, table_of
 
 FOREVER = 2**62
-FIRST_ROOM = 2**14  # rows
+FIRST_ROOM = 2**8  # rows
 COMPILED_SLICE, PYTHON_SLICE = 200_000, 2_000  # steps
 
 Loop = Callable[[Record, Table, Session, int, int], int]

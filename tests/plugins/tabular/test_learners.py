@@ -93,7 +93,11 @@ def test_a_target_weighs_the_legal_actions_only(options, next_value):
 
 
 def test_a_world_that_cuts_its_own_episode_is_bootstrapped_too():
-    env = Graph({0: (0, {0: (1, [1])}), 1: (0, {0: (END, [0])})}, discount=0.9, is_cut=lambda node: node == 1)
+    class Cutting(Graph):
+        def is_cut(self, node):
+            return node == 1
+
+    env = Cutting({0: (0, {0: (1, [1])}), 1: (0, {0: (END, [0])})}, discount=0.9)
     assert first_values(learner("q_learning", episodes=3, initial_value=5).train(env)) == pytest.approx([5.5])
 
 

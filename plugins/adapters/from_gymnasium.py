@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field
 
 from framework import NOBODY, Action, Environment, Options, State, UsageError, derive_seed
 
@@ -20,6 +21,7 @@ except ImportError:
 class GymnasiumOptions(Options):
     id: str
     arguments: dict[str, Any]
+    discount: float = Field(gt=0, le=1)
 
 
 @dataclass
@@ -44,6 +46,7 @@ class GymnasiumEnvironment(Environment):
 
     def __init__(self, options: GymnasiumOptions) -> None:
         super().__init__(options)
+        self.discount = options.discount
         world = self._make()
         self._idle = [world]  # a world can be slow to make, so those of forgotten episodes are used again
         if not isinstance(world.action_space, spaces.Discrete):

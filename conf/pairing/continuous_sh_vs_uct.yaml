@@ -1,0 +1,4 @@
+# @package _global_
+defaults:
+  - override /planner: continuous_sh
+  - override /planner@opponent: uct

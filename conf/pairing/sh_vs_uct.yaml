@@ -1,0 +1,4 @@
+# @package _global_
+defaults:
+  - override /planner: sh
+  - override /planner@opponent: uct

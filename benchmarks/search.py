@@ -74,7 +74,8 @@ PAIRINGS = (
 
 def middle_game(env: Environment, pairing: Pairing, seed: int) -> tuple[State, Any]:
     """The position halfway through a game of `uct` against itself, on both sides."""
-    planner, states, actions = framework.make("planner", "uct"), [env.initial_state()], []
+    planner, states = framework.make("planner", "uct"), [env.initial_state()]
+    actions: list[int] = []
     while not env.is_over(states[-1]):
         actions.append(planner.plan(env, states[-1], framework.derive_seed(seed, len(actions))).action)
         states.append(env.step(states[-1], actions[-1]))

@@ -24,10 +24,11 @@ from framework import (
     derive_seed,
     make_seat,
 )
-from framework.statistics import mean
+from framework.compiled import Array
 
 from ..mcts.planners import TreeSearch
 from .bandit import Bandit
+from .losses import mean_loss
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -35,9 +36,19 @@ if TYPE_CHECKING:
 # Sequential Halving plans for its budget, so each point of a curve is a search of its own.
 BUDGET_SHARES = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 LEAST_SECONDS = 1e-4  # a shorter search would mostly measure the reading of the clock
+LOSSES = ("simple_regret", "estimation_error")
 CHUNK = 20  # problems that a worker takes at a time
 
-Point = dict[str, Estimate]  # the measures at one budget
+
+class Point(NamedTuple):
+    """An agent's results at one budget."""
+
+    pulls: float  # on average; 0 for an agent that does not search
+    losses: dict[str, Estimate]
+
+    def metrics(self, prefix: str = "") -> dict[str, float | Estimate]:
+        named = {**self.losses, "pulls": self.pulls} if self.pulls else self.losses
+        return {prefix + name: metric for name, metric in named.items()}
 
 
 class RegretOptions(Options):
@@ -77,26 +88,25 @@ class Regret(Evaluator):
             label: run.train(seat, env, label) for label, seat in self.rivals.items()
         }
         curves = {label: self._curve(env, seat, label, run) for label, seat in seats.items()}
-        for measure in ("simple_regret", "estimation_error"):
-            lines = {
-                label: curve for label, curve in curves.items() if len(curve) > 1 and measure in curve[0]
-            }
-            if lines:
-                run.show(_plot(measure, lines))
-        if any(len(curve) > 1 for curve in curves.values()):
+        if lines := {label: curve for label, curve in curves.items() if len(curve) > 1}:
+            for loss in LOSSES:
+                run.show(_plot(loss, lines))
+        if len(curves) > 1 or len(curves[own_label]) > 1:
             run.show(_table(curves))
-        of_rivals = {
-            f"{label}/{name}": value for label in self.rivals for name, value in curves[label][-1].items()
-        }
-        return {**curves[own_label][-1], **of_rivals, "problems": self.options.problems}
+        metrics = curves[own_label][-1].metrics()
+        for label in self.rivals:
+            metrics |= curves[label][-1].metrics(f"{label}/")
+        return metrics | {"problems": self.options.problems}
 
     def _curve(self, env: Bandit, agent: Agent, label: str, run: Run) -> list[Point]:
-        """The measures at growing budgets, the agent's own last. Every agent meets the same problems."""
+        """The results at growing budgets, the agent's own last. Every agent meets the same problems."""
         ladder, total = [*_with_smaller_budgets(agent), agent], self.options.problems
 
-        def solve(first: int) -> list[list[Answer]]:
+        def solve(first: int) -> Array:
             indices = range(first, min(first + CHUNK, total))
-            return [_answers(env, ladder, derive_seed(run.seed, "problem", index)) for index in indices]
+            return np.array(
+                [_answers(env, ladder, derive_seed(run.seed, "problem", index)) for index in indices]
+            )
 
         chunks = []
         with (
@@ -104,25 +114,9 @@ class Regret(Evaluator):
             closing(run.map(solve, range(0, total, CHUNK))) as work,
         ):
             for chunk in work:
-                chunks.append(np.array(chunk))
+                chunks.append(chunk)
                 bar.update(len(chunk))
-        samples = np.concatenate(chunks).transpose(1, 2, 0)  # by budget, measure and problem
-        return [
-            {
-                name: mean(values)
-                for name, values in zip(Answer._fields, point, strict=True)
-                if not np.isnan(values).any()
-            }
-            for point in samples
-        ]
-
-
-class Answer(NamedTuple):
-    """NaN where the agent does not say."""
-
-    simple_regret: float
-    estimation_error: float
-    pulls: float
+        return [_point(*at_one_budget) for at_one_budget in np.concatenate(chunks).transpose(1, 2, 0)]
 
 
 def _with_smaller_budgets(agent: Agent) -> list[Agent]:
@@ -136,49 +130,53 @@ def _with_smaller_budgets(agent: Agent) -> list[Agent]:
     ]
 
 
-def _answers(env: Bandit, agents: list[Agent], seed: int) -> list[Answer]:
-    state = env.initial_state(seed)
-    means, search_seed = env.means(state), derive_seed(seed, "agent")
-    best = means.max()
+def _answers(env: Bandit, agents: list[Agent], seed: int) -> list[tuple[float, ...]]:
+    """Each agent's sample of what `_point` takes, on one problem."""
+    state, search_seed = env.initial_state(seed), derive_seed(seed, "agent")
+    means = env.means(state)
+    runner_up, best = np.sort(means)[-2:][[0, -1]]
     decisions = (agent.decide(env, state, 0, search_seed) for agent in agents)
     return [
-        Answer(
+        (
+            decision.iterations,
             best - means[decision.action],
             math.nan if decision.value is None else abs(best - decision.value),
-            decision.iterations or math.nan,
+            best - runner_up,
         )
         for decision in decisions
     ]
 
 
-def _plot(measure: str, curves: Mapping[str, list[Point]]) -> Plot:
+def _point(pulls: Array, regrets: Array, errors: Array, least_misses: Array) -> Point:
+    losses = {"simple_regret": mean_loss(regrets, unseen=float(least_misses.mean()))}
+    if not np.isnan(errors).any():
+        losses["estimation_error"] = mean_loss(errors)
+    return Point(float(pulls.mean()), losses)
+
+
+def _plot(loss: str, curves: Mapping[str, list[Point]]) -> Plot:
     def draw(axes: "Axes") -> None:
         for label, curve in curves.items():
-            pulls = [point["pulls"].value for point in curve]
-            values, lows, highs = np.array([point[measure] for point in curve]).T
+            pulls = [point.pulls for point in curve]
+            values, lows, highs = np.array([point.losses[loss] for point in curve]).T
             axes.plot(pulls, values, marker=".", label=label)
             axes.fill_between(pulls, lows, highs, alpha=0.15, linewidth=0)
         axes.set(xscale="log", xlabel="pulls", ylabel=name)
-        means = [point[measure].value for curve in curves.values() for point in curve]
+        means = [point.losses[loss].value for curve in curves.values() for point in curve]
         if min(means) > 0:
             axes.set(yscale="log", ylim=(min(means) / 2, max(means) * 2))
         axes.legend()
 
-    name = measure.replace("_", " ")
+    name = loss.replace("_", " ")
     return Plot(f"{name.capitalize()} against the budget", draw)
 
 
 def _table(curves: Mapping[str, list[Point]]) -> Table:
-    def cell(point: Point, measure: str) -> str:
-        return " ".join(point[measure].formatted()) if measure in point else ""
+    def cell(point: Point, loss: str) -> str:
+        return " ".join(point.losses[loss].formatted()) if loss in point.losses else ""
 
     rows = [
-        (
-            label,
-            f"{point['pulls'].value:,.0f}" if "pulls" in point else "",
-            cell(point, "simple_regret"),
-            cell(point, "estimation_error"),
-        )
+        (label, f"{point.pulls:,.0f}", *(cell(point, loss) for loss in LOSSES))
         for label, curve in curves.items()
         for point in curve
     ]

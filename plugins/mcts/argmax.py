@@ -1,4 +1,4 @@
-"""The innermost loop of selection, written for vector instructions, which the compiler does not find itself."""
+"""The innermost loop of selection, in vector instructions that the compiler would not find itself."""
 
 import math
 from typing import Any

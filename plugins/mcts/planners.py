@@ -1,6 +1,5 @@
 """The planners: each is the one search with a root policy and a rule for the final choice."""
 
-import math
 from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
@@ -24,7 +23,7 @@ RECOMMENDATIONS = {
 class SearchOptions(Options):
     iterations: int | None = Field(ge=1, le=10**15)
     seconds: float | None = Field(gt=0)
-    exploration: float = Field(ge=0)
+    exploration: float = Field(ge=0, le=1e30)
     megabytes: int = Field(ge=1, le=200_000)  # nodes are numbered in 32 bits
 
     @model_validator(mode="before")
@@ -67,7 +66,7 @@ class TreeSearch(Planner):
         """The same planner with a share of its iterations and seconds."""
         iterations, seconds = self.options.iterations, self.options.seconds
         budget = {
-            "iterations": iterations and math.ceil(share * iterations),
+            "iterations": iterations and max(1, round(share * iterations)),
             "seconds": seconds and share * seconds,
         }
         planner = type(self)(self.options.model_copy(update=budget))
@@ -79,7 +78,12 @@ class TreeSearch(Planner):
         if iterations is not None:
             capacity = min(capacity, NODES_PER_ITERATION * iterations)
         capacity += 1 + env.actions  # the root's moves always fit
-        tree = new_tree(capacity, env.actions, self.options.exploration)
+        try:
+            tree = new_tree(capacity, env.actions, self.options.exploration)
+        except MemoryError:
+            raise UsageError(
+                f"The system refused {self.name} room for its tree. Lower megabytes={self.options.megabytes}."
+            ) from None
         return Search(env, tree, root.new_arms(env.actions, self.policy, self.recommendation))
 
 

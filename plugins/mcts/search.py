@@ -1,6 +1,7 @@
 """A search in progress. It runs in slices, between which it reads the clock and can be stopped."""
 
 import math
+from threading import Lock
 from time import perf_counter
 from typing import NamedTuple
 
@@ -33,10 +34,13 @@ class Verdict(NamedTuple):
 class Search:
     """One tree over one environment. `AnytimeSearch.start` gives one to drive by hand."""
 
+    _verdict: Verdict
+
     def __init__(self, env: Environment, tree: Tree, arms: Arms) -> None:
         self.env, self.tree, self.arms, self.walk = env, tree, arms, new_walk(env)
         self._path = np.empty(MAX_DEPTH, STEP)
         self._is_stopped = self._is_spoilt = False
+        self._running = Lock()
         self._advance(0)  # compiles, or loads the cache, before any clock runs
 
     def restart(self, state: State, seed: int) -> None:
@@ -51,7 +55,8 @@ class Search:
             raise UsageError(f"A budget must be above 0, not iterations={iterations}, seconds={seconds}.")
         if self._is_spoilt:
             raise UsageError(f"This search was cut off inside the rules of {self.env.name}. Start another.")
-        self._spend(self._verdict.iterations + (iterations or math.inf), seconds or math.inf)
+        with self._running:
+            self._spend(self._verdict.iterations + (iterations or math.inf), seconds or math.inf)
         return self.decision()
 
     def stop(self) -> None:

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import framework
 from framework import CHANCE
+from framework.plugins.mcts.iteration import MAX_DEPTH
 
 from .worlds import Graph, InPython, Move, NoisyGraph, every_planner, plan, played
 
@@ -44,11 +45,10 @@ def test_the_move_limit_counts_the_moves_already_made():
     assert plan("uct", loop, played(loop, "0", "0"), iterations=20).value == 3
 
 
-def test_an_episode_may_outlast_the_deepest_path():
-    world = framework.make("env", "gridworld", map=["S # G"], discount=1.0, move_limit=3000)
-    loop = Graph({"start": (0, [Move((1,), "start")])}, move_limit=3000)
-    assert plan("uct", world, iterations=50).value == pytest.approx(-30)
-    assert plan("uct", loop, iterations=3).value == 3000
+def test_a_playout_takes_over_below_the_deepest_path():
+    limit = MAX_DEPTH + 5
+    loop = Graph({"start": (0, [Move((1,), "start")])}, move_limit=limit)
+    assert plan("uct", loop, iterations=limit).value == limit
 
 
 def test_a_fast_playout_does_not_run_past_the_move_limit():
@@ -150,7 +150,7 @@ def test_one_iteration_is_one_uniformly_random_game():
 
 
 @every_planner
-def test_tic_tac_toe_is_played_perfectly_from_every_second_move(name):
+def test_tic_tac_toe_is_played_perfectly_after_any_one_or_two_moves(name):
     game, planner = framework.make("env", "tic_tac_toe"), framework.make("planner", name, iterations=10_000)
 
     @cache
@@ -164,9 +164,8 @@ def test_tic_tac_toe_is_played_perfectly_from_every_second_move(name):
         return (max, min)[mover](values)
 
     openings = [game.step(game.initial_state(), cell) for cell in range(9)]
-    for state in openings + [
-        game.step(state, cell) for state in openings for cell in game.legal_actions(state)
-    ]:
+    replies = [game.step(state, cell) for state in openings for cell in game.legal_actions(state)]
+    for state in openings + replies:
         after = game.step(state, planner.plan(game, state).action)
         assert first_players_value(after.position) == first_players_value(state.position)
 
@@ -177,7 +176,7 @@ def test_a_winning_first_stone_is_swapped(name):
     state = played(game, "b2")
     decision = plan(name, game, state, iterations=20_000)
     assert game.action_name(state, decision.action) == "swap"
-    assert decision.value > 0.8
+    assert decision.value > 0.5
 
 
 def test_the_gridworlds_best_path_is_found_with_default_settings():

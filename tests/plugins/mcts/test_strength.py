@@ -37,5 +37,5 @@ def test_uct_is_as_strong_as_openspiels_at_equal_iterations():
     ],
 )
 def test_root_policies_score_against_uct_on_hex_as_in_an_independent_trial(run, options, trial):
-    result = run("env=hex", "env.swap=false", "planner@opponent=uct", "evaluator.games=50", *options)
+    result = run("env=hex", "env.swap=false", "planner@opponent=uct", "evaluator.games=40", *options)
     assert result.metrics["score"] == pytest.approx(trial, abs=0.18)

@@ -57,7 +57,7 @@ def test_memory_follows_the_iterations_and_not_the_legal_moves(iterations):
 
 def test_a_full_tree_stops_growing_and_the_search_goes_on():
     game = framework.make("env", "connect_four")
-    search = searched(game, 200_000, played(game, "4", "4", "3", "3"), megabytes=1)
+    search = searched(game, 200_000, megabytes=1)
     assert search.tree.header["size"] * NODE_BYTES == pytest.approx(1e6, rel=0.001)
     assert search.decision().iterations == 200_000
-    assert search.decision().action in (1, 4)  # an open three
+    assert search.decision().action == 3  # the centre, the only winning first move

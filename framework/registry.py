@@ -1,18 +1,27 @@
-"""Finds the plugins, and the classes that they offer."""
+"""Finds the plugins and what they offer. A faulty plugin is named, and stops no run that does without it."""
 
+import inspect
 import pkgutil
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from functools import cache
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cache, partial
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
-from typing import Any, get_type_hints
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_type_hints
 
 import pluggy
 
-from .errors import UsageError, suggest
-from .hooks import PROJECT, Factory, Hooks
+from .component import Component, Options
+from .errors import UsageError, notify, suggest
+from .hooks import PROJECT, Hooks
+
+if TYPE_CHECKING:
+    from .evaluation import Result
 
 BUILT_IN = "framework.plugins"
 KINDS = {
@@ -21,6 +30,9 @@ KINDS = {
     "learner": "playout_learners",
     "evaluator": "playout_evaluators",
 }
+OFFERING_HOOKS = KINDS | {"command": "playout_commands"}
+SEAT_KINDS = ("planner", "learner")  # they share their names, since a seat is named without its kind
+FAULTS = (Exception, SystemExit)
 
 
 class Registry:
@@ -28,37 +40,54 @@ class Registry:
         self.manager = pluggy.PluginManager(PROJECT)
         self.manager.add_hookspecs(Hooks)
         self.broken: dict[str, str] = {}  # why each plugin failed to load
-        # Each kind's names, with the factory of each plugin that offers one.
-        self.offers: dict[str, dict[str, dict[str, Factory]]] = {kind: defaultdict(dict) for kind in KINDS}
+        # Each kind's names, with what each plugin offers under that name.
+        self.offers: dict[str, dict[str, dict[str, Any]]] = {
+            kind: defaultdict(dict) for kind in OFFERING_HOOKS
+        }
+        self._config_folders: dict[str, Traversable] = {}
         for point in _entry_points():
             try:
                 self.add(point.load(), point.name)
-            except Exception as error:  # one broken plugin must not stop runs that do without it
-                self.broken[point.name] = f"{type(error).__name__}: {error}"
+            except FAULTS as error:
+                self.broken[point.name] = _cause(error)
 
     def add(self, plugin: object, name: str) -> None:
-        self.manager.register(plugin, name)
-        for kind, hook in KINDS.items():
-            for offer in getattr(self.manager.hook, hook).get_hookimpls():
-                if offer.plugin is plugin:
-                    for option, factory in offer.function().items():
-                        self.offers[kind][option][name] = factory
+        """Take all of a plugin, or raise and take nothing of it."""
+        hooks = self._hooks_of(plugin)
+        offered = {
+            kind: _named(hook, hooks[hook]()) for kind, hook in OFFERING_HOOKS.items() if hook in hooks
+        }
+        folder = _config_folder(hooks["playout_config_path"]()) if "playout_config_path" in hooks else None
+        if self.manager.has_plugin(name):
+            raise UsageError("another plugin has the same entry point name")
+        try:
+            self.manager.register(plugin, name)
+        except pluggy.PluginValidationError:
+            self.manager.unregister(name=name)
+            raise
+        for kind, offers in offered.items():
+            for option, offer in offers.items():
+                self.offers[kind][option][name] = offer
+        if folder is not None:
+            self._config_folders[name] = folder
 
     def find(self, kind: str, name: str) -> Any:
-        """The class that `kind=name` stands for."""
-        offers = self.offers[kind].get(name)
-        if not offers:
+        """The class that `kind=name` stands for, or the function of a command."""
+        if name not in self.offers[kind]:
             raise self.unknown(kind, name, list(self.offers[kind]))
-        if len(offers) > 1:
-            raise UsageError(f"The plugins {' and '.join(offers)} both offer {kind}={name}. Uninstall one.")
-        ((plugin, factory),) = offers.items()
+        if clash := self._clash(kind, name):
+            raise UsageError(clash)
+        ((plugin, offer),) = self.offers[kind][name].items()
         try:
-            return pkgutil.resolve_name(factory) if isinstance(factory, str) else factory
+            found = pkgutil.resolve_name(offer) if isinstance(offer, str) else offer
+            flaw = _flaw(found, kind) if kind in KINDS else None
         except UsageError:
             raise
-        except Exception as error:
-            cause = f"{type(error).__name__}: {error}"
-            raise UsageError(f"The plugin {plugin} could not load {kind}={name}: {cause}") from error
+        except FAULTS as error:
+            raise UsageError(f"The plugin {plugin} could not load {kind}={name}: {_cause(error)}") from error
+        if flaw:
+            raise UsageError(f"The plugin {plugin} could not load {kind}={name}: {flaw}.")
+        return found
 
     def classes(self, kind: str) -> Iterator[tuple[str, Any]]:
         """Every name of a kind whose class loads, with that class."""
@@ -71,9 +100,32 @@ class Registry:
         options = dict(config)
         name = options.pop("name")
         factory = self.find(kind, name)
+        self.check_yaml(kind, name)
         component = factory(_schema(factory).checked(options, f"{key or kind}."))
         component.name = name
         return component
+
+    def check_yaml(self, group: str, name: str) -> None:
+        """Hydra reads the first file of a name, and says nothing of the others."""
+        path = f"{group}/{name}.yaml"
+        owners = [plugin for plugin, folder in self._config_folders.items() if (folder / path).is_file()]
+        if owners and (files("framework.conf") / path).is_file():
+            _notify_once(f"{path} of the plugin {' and '.join(owners)} is not read: that name is built in.")
+        elif len(owners) > 1:
+            raise UsageError(f"The plugins {' and '.join(owners)} both have {path}. Uninstall one.")
+
+    def report(self, result: "Result") -> None:
+        """Gather the report's sections, and let every plugin finish."""
+        sections: list[str] = []
+        for plugin, hook in self._calls("playout_report_sections", result=result):
+            with _survivable(plugin, "playout_report_sections"):
+                own = hook() or []
+                if isinstance(own, str) or not all(isinstance(section, str) for section in own):
+                    raise UsageError("it must return a list of HTML strings")
+                sections += own
+        for plugin, hook in self._calls("playout_finish", result=result, sections=sections):
+            with _survivable(plugin, "playout_finish"):
+                hook()
 
     def unknown(self, group: str, name: str, choices: list[str]) -> UsageError:
         elsewhere = [kind for kind in KINDS if name in self.offers[kind]]
@@ -81,7 +133,36 @@ class Registry:
         return UsageError("\n".join([f"Unknown {group} {name!r}. {advice}", *self.failures()]))
 
     def failures(self) -> list[str]:
-        return [f"The plugin {plugin} failed to load: {cause}" for plugin, cause in self.broken.items()]
+        """A line for each plugin that failed to load, and for each name that is taken twice."""
+        clashes = {self._clash(kind, name) for kind, names in self.offers.items() for name in names}
+        broken = [f"The plugin {plugin} failed to load: {cause}" for plugin, cause in self.broken.items()]
+        return broken + sorted(filter(None, clashes))
+
+    def _clash(self, kind: str, name: str) -> str | None:
+        if len(plugins := self.offers[kind][name]) > 1:
+            what = f"{kind}={name}" if kind in KINDS else f"the command {name}"
+            return f"The plugins {' and '.join(plugins)} both offer {what}. Uninstall one."
+        if kind in SEAT_KINDS and all(name in self.offers[seat] for seat in SEAT_KINDS):
+            planner, learner = (" and ".join(self.offers[seat][name]) for seat in SEAT_KINDS)
+            return f"{name} is a planner of the plugin {planner} and a learner of {learner}. Rename one."
+        return None
+
+    def _hooks_of(self, plugin: object) -> dict[str, Callable[[], Any]]:
+        """pluggy would pass over a hook that is misspelt or unmarked."""
+        known = [name for name in vars(Hooks) if name.startswith(f"{PROJECT}_")]
+        hooks = {}
+        for name in dir(plugin):
+            if self.manager.parse_hookimpl_opts(plugin, name) is not None:
+                if name not in known:
+                    raise UsageError(f"{name} is no hook. {suggest(name, known)}")
+                hooks[name] = getattr(plugin, name)
+            elif name in known:
+                raise UsageError(f"{name} lacks @hookimpl")
+        return hooks
+
+    def _calls(self, hook: str, **arguments: Any) -> Iterator[tuple[str, Callable[[], Any]]]:
+        for own in reversed(getattr(self.manager.hook, hook).get_hookimpls()):  # as pluggy calls them
+            yield own.plugin_name, partial(own.function, *(arguments[name] for name in own.argnames))
 
 
 @cache
@@ -96,6 +177,59 @@ def _entry_points() -> list[EntryPoint]:
         *(EntryPoint(module.name, module.name, PROJECT) for module in modules),
         *entry_points(group=PROJECT),
     ]
+
+
+def _named(hook: str, offers: object) -> Mapping[str, Any]:
+    if not isinstance(offers, Mapping):
+        raise UsageError(f"{hook} must return a dict by name, not {offers!r}")
+    for name, offer in offers.items():
+        if not (isinstance(name, str) and re.fullmatch(r"\w[\w-]*", name, re.ASCII)):
+            raise UsageError(f"{hook} offers {name!r}, but a name is made of letters, digits, _ and -")
+        if not (isinstance(offer, str) or callable(offer)):
+            raise UsageError(
+                f'{hook} offers {offer!r} as {name}, which is neither callable nor "module:name"'
+            )
+    return offers
+
+
+def _config_folder(path: object) -> Traversable:
+    scheme, _, place = str(path).partition("://")
+    if scheme == "file" and Path(place).is_dir():
+        return Path(place)
+    if scheme == "pkg" and (files(place) / "__init__.py").is_file():  # Hydra passes over any other
+        return files(place)
+    raise UsageError(
+        f"playout_config_path gives {path!r}, not pkg://PACKAGE with an __init__.py, or file://FOLDER"
+    )
+
+
+def _flaw(factory: Any, kind: str) -> str | None:
+    if not (isinstance(factory, type) and issubclass(factory, Component)):
+        return f"{factory!r} is no subclass of Environment, Planner, Learner or Evaluator"
+    if (found := getattr(factory, "kind", None)) != kind:
+        return f"{factory.__name__} is of the kind {found}"
+    if inspect.isabstract(factory):
+        return f"{factory.__name__} lacks {', '.join(sorted(vars(factory)['__abstractmethods__']))}"
+    if not (isinstance(schema := _schema(factory), type) and issubclass(schema, Options)):
+        return f"the options of {factory.__name__} are no subclass of Options"
+    return None
+
+
+@contextmanager
+def _survivable(plugin: str, hook: str) -> Iterator[None]:
+    try:
+        yield
+    except FAULTS as error:
+        if plugin.startswith(BUILT_IN):  # a fault of Playout's own is not to be played down
+            raise
+        notify(f"The plugin {plugin} failed in {hook}: {_cause(error)}")
+
+
+def _cause(error: BaseException) -> str:
+    return str(error) if isinstance(error, UsageError) else f"{type(error).__name__}: {error}"
+
+
+_notify_once = cache(notify)
 
 
 @cache

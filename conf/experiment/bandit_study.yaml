@@ -18,7 +18,7 @@ evaluator:
     sh:
       iterations: ${planner.iterations}
     timed_sh:
-      seconds: 0.001  # of the order of the others' time; the plots place it by the pulls that it makes
+      seconds: 0.002  # of the order of the others' time; the plots place it by the pulls that it makes
     anytime_sh:
       iterations: ${planner.iterations}
       recommend: best_mean

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from contextlib import closing
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
 
 # Sequential Halving plans for its budget, so each point of a curve is a search of its own.
 BUDGET_SHARES = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
-LEAST_SECONDS = 1e-4  # a shorter search would mostly measure the reading of the clock
+LEAST_SECONDS = 2e-4  # a shorter search would mostly measure the reading of the clock
 LOSSES = ("simple_regret", "estimation_error")
 CHUNK = 20  # problems that a worker takes at a time
 
@@ -102,6 +103,9 @@ class Regret(Evaluator):
         """The results at growing budgets, the agent's own last. Every agent meets the same problems."""
         ladder, total = [*_with_smaller_budgets(agent), agent], self.options.problems
 
+        if isinstance(agent, TreeSearch) and agent.options.seconds:
+            run = replace(run, workers=1)  # waiting for another thread would eat a short budget
+
         def solve(first: int) -> Array:
             indices = range(first, min(first + CHUNK, total))
             return np.array(
@@ -165,6 +169,9 @@ def _plot(loss: str, curves: Mapping[str, list[Point]]) -> Plot:
         means = [point.losses[loss].value for curve in curves.values() for point in curve]
         if min(means) > 0:
             axes.set(yscale="log", ylim=(min(means) / 2, max(means) * 2))
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter("{x:,g}")  # a log scale's own labels are mathtext, which reports leave raw
+            axis.set_minor_formatter("")
         axes.legend()
 
     name = loss.replace("_", " ")

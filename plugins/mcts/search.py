@@ -16,7 +16,7 @@ from .tree import Tree
 from .walk import new_walk, set_root
 
 SLICE_SECONDS = 0.02
-FIRST_SLICE = 4096  # iterations; it is 1 under a clock, or if the rules are in Python
+FIRST_SLICE, FIRST_TIMED_SLICE = 4096, 128  # iterations, at most
 GROWTH = 4  # of a slice over the last, at most
 
 
@@ -41,6 +41,7 @@ class Search:
         self._path = np.empty(MAX_DEPTH, STEP)
         self._is_stopped = self._is_spoilt = False
         self._running = Lock()
+        self._pace = math.inf  # the seconds that an iteration took in the last run
         self._advance(0)  # compiles, or loads the cache, before any clock runs
 
     def restart(self, state: State, seed: int) -> None:
@@ -72,18 +73,27 @@ class Search:
     def _spend(self, limit: float, seconds: float) -> None:
         schedule = self.arms.schedule
         schedule["budget"] = limit
-        count = FIRST_SLICE if seconds == math.inf and self.env.rules.flat else 1
+        count, done_before = self._first_slice(seconds), self._verdict.iterations
         started = before = perf_counter()
         while not self._is_stopped:
             self._advance(math.ceil(min(count, limit - self._verdict.iterations)))
             done, now = self._verdict.iterations, perf_counter()
             pace, left = (now - before) / count, started + seconds - now
             if done >= limit or left < pace / 2:
+                self._pace = (now - started) / (done - done_before)
                 return
             stop_if_asked()
             schedule["budget"] = min(limit, done * seconds / (now - started))
             # Aiming at half of the time left leaves room for iterations that slow down.
             count, before = max(1, min(GROWTH * count, int(min(SLICE_SECONDS, left / 2) / pace))), now
+
+    def _first_slice(self, seconds: float) -> int:
+        """Short enough for the clock and for Ctrl-C, even if this position is far slower than the last."""
+        if not self.env.rules.flat:
+            return 1
+        if seconds == math.inf:
+            return FIRST_SLICE
+        return max(1, int(min(FIRST_TIMED_SLICE, seconds / self._pace / 16)))
 
     def _advance(self, count: int) -> None:
         moves, shares = np.empty(self.env.actions, np.int32), np.empty(self.env.actions)

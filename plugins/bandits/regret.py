@@ -170,7 +170,9 @@ def _plot(loss: str, curves: Mapping[str, list[Point]]) -> Plot:
         if min(means) > 0:
             axes.set(yscale="log", ylim=(min(means) / 2, max(means) * 2))
         for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_formatter("{x:,g}")  # a log scale's own labels are mathtext, which reports leave raw
+            axis.set_major_formatter(
+                "{x:,g}"
+            )  # a log scale's own labels are mathtext, which reports leave raw
             axis.set_minor_formatter("")
         axes.legend()
 

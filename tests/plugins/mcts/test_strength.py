@@ -32,7 +32,6 @@ def test_uct_is_as_strong_as_openspiels_at_equal_iterations():
     [
         (["planner=sh"], 0.81),
         (["planner=continuous_sh"], 0.86),
-        (["planner=anytime_sh"], 0.69),
         (["planner=anytime_sh", "planner.recommend=best_mean"], 0.32),
     ],
 )

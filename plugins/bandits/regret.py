@@ -48,7 +48,7 @@ class Point(NamedTuple):
     losses: dict[str, Estimate]
 
     def metrics(self, prefix: str = "") -> dict[str, float | Estimate]:
-        named = {**self.losses, "pulls": self.pulls} if self.pulls else self.losses
+        named: Metrics = {**self.losses, "pulls": self.pulls} if self.pulls else self.losses
         return {prefix + name: metric for name, metric in named.items()}
 
 

@@ -105,6 +105,7 @@ class Regret(Evaluator):
 
         if isinstance(agent, TreeSearch) and agent.options.seconds:
             run = replace(run, workers=1)  # waiting for another thread would eat a short budget
+            _answers(env, ladder, run.seed)  # and so would the first touch of each tree's memory
 
         def solve(first: int) -> Array:
             indices = range(first, min(first + CHUNK, total))

@@ -12,7 +12,7 @@ from .search import Search
 from .tree import NODE_BYTES, NODES_PER_ITERATION, new_tree
 
 DEFAULT_ITERATIONS = 1000
-KEPT_NODES = 500_000  # a larger tree gives its memory back after the move
+KEPT_NODES = 1_500_000  # a larger tree frees its memory after the move, which takes milliseconds
 RECOMMENDATIONS = {
     "most_visited": root.MOST_VISITED,
     "best_mean": root.BEST_MEAN,

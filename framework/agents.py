@@ -1,5 +1,6 @@
 """The planner and learner contracts, and the one interface through which both act."""
 
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -40,7 +41,7 @@ class Agent(EnvironmentUser, ABC):
         self.check(env)
         if env.is_over(state):
             raise UsageError("The episode is over, so there is no move to plan.")
-        return self.decide(env, state, env.acting_player(state, player), seed)
+        return self.decide(env, state, env.acting_player(state, player), operator.index(seed))
 
     @abstractmethod
     def decide(self, env: Environment, state: State, player: int, seed: int) -> Decision:

@@ -1,5 +1,6 @@
 """The environment contract."""
 
+import operator
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -91,6 +92,13 @@ class Environment(Component, ABC):
         """A guess at the player's remaining return, for depth-limited search."""
         return 0.0
 
+    def playout(self, position: Position, seed: int) -> tuple[Sequence[float], list[int], list[int]]:
+        """A faster uniform playout: each player's rewards to the end, the moves, and who made them.
+
+        Moves of CHANCE are left out. It may give up once it has made more than `move_limit` moves.
+        """
+        raise NotImplementedError
+
     def symmetries(self) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
         """Pairs (cells, moves), the identity among them, that map the game onto itself.
 
@@ -135,6 +143,7 @@ class Environment(Component, ABC):
     # Play.
 
     def initial_state(self, seed: int = 0) -> State:
+        seed = operator.index(seed)
         return self._after_chance(self.reset(seed), (0.0,) * self.players, 0, seed)
 
     def step(self, state: State, action: Action) -> State:
@@ -198,9 +207,7 @@ class Environment(Component, ABC):
 
     def _check_legal(self, state: State, action: Action, player: int | None) -> None:
         if self.actions and action not in self.legal(state.position, self.acting_player(state, player)):
-            raise UsageError(
-                f"{action!r} is not a legal action here. See legal_actions() and parse_action()."
-            )
+            raise illegal(action)
 
     def _apply_and_add(
         self, position: Position, action: Action, returns: tuple[float, ...], seed: int
@@ -215,3 +222,7 @@ class Environment(Component, ABC):
             (outcome,) = random.Random(seed).choices(list(odds), list(odds.values()))
             position, returns = self._apply_and_add(position, outcome, returns, seed)
         return State(position, mover, returns, moves, derive_seed(seed, "move"))
+
+
+def illegal(action: Action) -> UsageError:
+    return UsageError(f"{action!r} is not a legal action here. See legal_actions() and parse_action().")

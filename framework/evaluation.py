@@ -23,6 +23,7 @@ class Evaluator(Component, EnvironmentUser, ABC):
     """Measures an agent."""
 
     kind = "evaluator"
+    against: str | None = None  # for the title: whom the agent meets when no opponent is named
 
     @classmethod
     def preference(cls, env: Environment) -> int:

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from .agents import Learner, Seat
 from .component import Component, Options
@@ -16,11 +16,10 @@ from .environment import Environment
 from .errors import UsageError, suggest
 from .evaluation import Evaluator
 from .needs import EnvironmentUser
-from .registry import KINDS, registry
+from .registry import KINDS, SEAT_KINDS, registry
 from .storage import SavedAgent
 from .tracking import WandbOptions
 
-SEAT_KINDS = ("planner", "learner")
 Node = dict[str, Any]
 
 
@@ -40,6 +39,11 @@ class Settings(Options):
     workers: int | None = Field(None, ge=1, le=1024)
     wandb: Node
 
+    @field_validator(*KINDS, mode="before")
+    @classmethod
+    def _a_name_alone(cls, value: object) -> object:
+        return {"name": value} if isinstance(value, str) else value
+
 
 @dataclass(frozen=True)
 class Job:
@@ -55,7 +59,8 @@ class Job:
 
     @property
     def title(self) -> str:
-        against = f" against {self.opponent.name}" if self.opponent else ""
+        other = self.opponent.name if self.opponent else self.evaluator.against
+        against = f" against {other}" if other else ""
         return f"{self.seat.name}{against} on {self.env.name}, seed {self.seed}"
 
 
@@ -67,8 +72,11 @@ def make(kind: str, name: str, /, **options: Any) -> Any:
 
 
 def make_seat(config: Mapping[str, Any] | str, key: str) -> Seat:
-    """The seat that stands at `key`: a planner's or a learner's config, or a saved run's folder."""
+    """The seat at `key`: a planner's or a learner's name or config, or a saved run's folder."""
     if isinstance(config, str):
+        for kind in SEAT_KINDS:
+            if config in registry().offers[kind]:
+                return make(kind, config)
         names = [name for kind in SEAT_KINDS for name in registry().offers[kind]]
         if not Path(config).expanduser().exists() and os.sep not in config:
             raise UsageError(f"{key}={config} is no folder, planner or learner. {suggest(config, names)}")
@@ -76,7 +84,7 @@ def make_seat(config: Mapping[str, Any] | str, key: str) -> Seat:
     if "name" not in config:
         raise UsageError(f"{key} has options but no name. Add +planner@{key}=NAME.")
     kind = "learner" if config["name"] in registry().offers["learner"] else "planner"
-    return registry().build(kind, config, key)
+    return _build(kind, dict(config), key)
 
 
 def build_job(config: Mapping[str, Any]) -> Job:
@@ -121,12 +129,15 @@ def _defaults(kind: str, name: str, working_folder: Path) -> Node:
     return plain(composer.compose([f"{kind}={name}"]))[kind]
 
 
-def _build(kind: str, config: Node) -> Any:
+def _build(kind: str, config: Node, key: str | None = None) -> Any:
     if "name" not in config:
-        raise UsageError(
-            f"No {kind} is chosen. Add +{kind}=NAME, one of: {', '.join(sorted(registry().offers[kind]))}."
-        )
-    return registry().build(kind, config)
+        names = ", ".join(sorted(registry().offers[kind]))
+        raise UsageError(f"No {kind} is chosen. Add +{kind}=NAME, one of: {names}.")
+    # A config that was written by hand, or stored before an option existed, gets the defaults that it lacks.
+    schema = get_type_hints(registry().find(kind, config["name"]))["options"]
+    if any(field.is_required() and name not in config for name, field in schema.model_fields.items()):
+        config = _defaults(kind, config["name"], Path.cwd()) | config
+    return registry().build(kind, config, key)
 
 
 def _agent_seat(settings: Settings, saved: SavedAgent | None, env: Environment) -> Seat:
@@ -136,7 +147,7 @@ def _agent_seat(settings: Settings, saved: SavedAgent | None, env: Environment) 
     if len(given) > 1:
         raise UsageError(
             f"A run has one agent, but {' and '.join(given)} are set. "
-            f"Drop one (~{given[0]} drops a preset's), or seat it with +planner@opponent=NAME."
+            "Drop one (~planner or ~learner drops a preset's), or seat it with +planner@opponent=NAME."
         )
     return saved.load() if saved else _build(given[0], getattr(settings, given[0]))
 
@@ -155,8 +166,8 @@ def _evaluator(config: Node, env: Environment, seat: Seat, must_take_opponent: b
         }
         if not fitting:
             raise UsageError(f"Add +evaluator=NAME.\n{_what_fits(env, ('evaluator',))}")
-        config = _defaults("evaluator", max(fitting, key=fitting.__getitem__), Path.cwd()) | config
-    evaluator = registry().build("evaluator", config)
+        config = config | {"name": max(fitting, key=fitting.__getitem__)}
+    evaluator = _build("evaluator", config)
     _check_fit(evaluator, env, ("evaluator",))
     if reason := objection(type(evaluator)):
         raise UsageError(f"{evaluator.name} cannot measure {seat.name}: {reason}.")

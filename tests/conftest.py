@@ -13,6 +13,9 @@ from tests import toys as toy_components
 
 ROOT = Path(__file__).resolve().parent.parent
 
+# Networks this small gain nothing from threads, and lose much to them on a busy machine.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("seeded")
 

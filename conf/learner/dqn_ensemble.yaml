@@ -16,7 +16,7 @@ warmup_steps: 1e4  # no updates before these
 replay_size: 2e5
 batch_size: 128  # of each member
 
-discount: 0.95
+discount: null  # null is the environment's
 n_step: 3
 double: true
 reward_scale: 0.2

@@ -12,7 +12,7 @@ from ..errors import UsageError
 from ..seeds import derive_seed
 from ..workers import stop_if_asked
 from . import call
-from .jit import Array, Record, compiled, inline, layout
+from .jit import Array, Record, compiled, layout
 from .streams import STREAM, mix
 
 EPISODE = layout(seed=np.int64, mover=np.int64, moves=np.int64, terminated=np.bool_, truncated=np.bool_)
@@ -129,6 +129,13 @@ class Batch:
         streams = {"streams": self._streams, "agent_streams": self.agent_streams}
         return {"states": self.states, "episodes": self._episodes, "returns": self.returns, **streams}
 
+    def measures(self) -> dict[str, list[float]]:
+        """By name, a value per slot: the environment's own measures, then player 0's `return`."""
+        rows = [self.env.measure(self.state(slot)) for slot in range(len(self))]
+        return {name: [row[name] for row in rows] for name in rows[0]} | {
+            "return": self.returns[:, 0].tolist()
+        }
+
     def state(self, slot: int) -> State:
         position, moves = self.env.rules.fetch(self.states[slot]), int(self.moves[slot])
         seed = derive_seed(self._episodes["seed"][slot], "move", moves)
@@ -179,7 +186,7 @@ def _step(
         joint, digit = 0, 1
         for player in range(rules.players):
             if episode.mover in (player, EVERYONE):
-                if not _is_legal(rules, state, player, actions[slot, player], listed):
+                if not call.is_legal(rules, state, player, actions[slot, player], listed):
                     return slot
                 joint += digit * actions[slot, player]
                 digit *= rules.actions
@@ -194,14 +201,6 @@ def _step(
         is_cut |= training and call.stalled(rules, state)
         episode.truncated = is_cut and not episode.terminated
     return -1
-
-
-@inline
-def _is_legal(rules: Record, state: Array, player: int, action: int, listed: Array) -> bool:
-    found = False
-    for index in range(call.legal(rules, state, player, listed)):
-        found |= listed[index] == action
-    return found
 
 
 @compiled

@@ -87,6 +87,14 @@ def legal(rules: Record, state: Array, mover: int, actions: Array) -> int:
 
 
 @brief
+def is_legal(rules: Record, state: Array, mover: int, action: int, scratch: Array) -> bool:
+    found = False
+    for index in range(legal(rules, state, mover, scratch)):
+        found |= scratch[index] == action
+    return found
+
+
+@brief
 def apply(rules: Record, state: Array, action: int, rewards: Array, rng: Record) -> None:
     _apply(rules.apply, rules.setup, (state, action, rewards, rng))
 

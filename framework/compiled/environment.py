@@ -11,7 +11,8 @@ import numpy as np
 from numba import from_dtype, types
 from numpy.typing import NDArray
 
-from ..environment import Action, Environment, Position
+from ..environment import CHANCE, EVERYONE, NOBODY, Action, Environment, Position, State, illegal
+from ..errors import UsageError
 from . import call
 from .jit import Array, Record, compiled
 from .rules import SIGNATURES, Functions, Rules
@@ -19,7 +20,7 @@ from .streams import STREAM, new_stream
 
 
 class CompiledEnvironment(Environment):
-    """A subclass gives `functions`, `state_layout` and `setup`. Its positions are the bytes of the state."""
+    """A subclass gives `functions`, `state_layout` and `setup`. A position is the state's bytes, stamped."""
 
     functions: Functions
     state_layout: np.dtype[np.void]
@@ -32,13 +33,18 @@ class CompiledEnvironment(Environment):
 
     def view(self, position: Position) -> Record:
         """A copy of a position's named fields, for drawing and measuring."""
-        padded = bytearray(position.ljust(self.state_layout.itemsize, b"\0"))
+        padded = bytearray(self.rules.unstamped(position).ljust(self.state_layout.itemsize, b"\0"))
         return np.frombuffer(padded, self.state_layout, count=1)[0]
+
+    def position_of(self, fields: Record) -> Position:
+        """The inverse of `view`."""
+        size = self.rules.state_bytes
+        return self.rules.fetch(np.frombuffer(fields.tobytes()[:size].ljust(size, b"\0"), np.uint8))
 
     def reset(self, seed: int) -> Position:
         own = self.rules.workspace
         call.reset(own.table, own.state, new_stream(seed))
-        return own.state.tobytes()
+        return self.rules.fetch(own.state)
 
     def mover(self, position: Position) -> int:
         own = self.rules.workspace.holding(position)
@@ -49,11 +55,19 @@ class CompiledEnvironment(Environment):
         return own.actions[: call.legal(own.table, own.state, player, own.actions)].tolist()
 
     def apply(self, position: Position, action: Action, seed: int) -> tuple[Position, Sequence[float]]:
-        if isinstance(action, tuple):
-            action = sum(own * self.actions**player for player, own in enumerate(action))
         own, rewards = self.rules.workspace.holding(position), np.zeros(self.players)
-        call.apply(own.table, own.state, int(action), rewards, new_stream(seed))
-        return own.state.tobytes(), rewards.tolist()
+        mover = call.player(own.table, own.state)
+        moves = dict(enumerate(action)) if mover == EVERYONE else {mover: action}
+        # Compiled rules trust their caller, and would write outside the state.
+        if mover == CHANCE:
+            is_allowed = action in self.outcomes(position)
+        else:
+            is_allowed = mover != NOBODY and all(own.allows(*move) for move in moves.items())
+        if not is_allowed:
+            raise illegal(action)
+        joint = sum(int(move) * self.actions**digit for digit, move in enumerate(moves.values()))
+        call.apply(own.table, own.state, joint, rewards, new_stream(seed))
+        return self.rules.fetch(own.state), rewards.tolist()
 
     def outcomes(self, position: Position) -> Mapping[int, float]:
         own, probabilities = self._workspace_for("outcomes", position), np.empty(self.actions)
@@ -73,6 +87,9 @@ class CompiledEnvironment(Environment):
         own = self.rules.workspace.holding(position)
         return call.heuristic(own.table, own.state, player)
 
+    def _check_legal(self, state: State, action: Action, player: int | None) -> None:
+        """`apply` does."""
+
     def _workspace_for(self, rule: str, position: Position) -> "Workspace":
         if getattr(self.functions, rule) is None:
             raise NotImplementedError(f"{self.name} has no {rule} rule")
@@ -87,13 +104,20 @@ class CompiledRules(Rules):
             state_bytes = offset + env.tail_length * tail.itemsize // tail.shape[0]
         super().__init__(env, state_bytes)
         self.addresses = _compile(env.functions, env.setup.dtype, env.state_layout)
+        self._stamp = sha256(f"{type(env).__name__}{env.options!r}".encode()).digest()[:8]
         self.workspace = Workspace(self, env.setup)
 
     def store(self, position: Position, state: Array) -> None:
-        state.data[:] = position
+        state.data[:] = self.unstamped(position)
 
     def fetch(self, state: Array) -> Position:
-        return state.tobytes()
+        return state.tobytes() + self._stamp
+
+    def unstamped(self, position: Position) -> bytes:
+        """The state's bytes, once they are known to be safe for these rules."""
+        if not isinstance(position, bytes) or position[self.state_bytes :] != self._stamp:
+            raise UsageError(f"This state is from another environment than {self.env!r}.")
+        return position[: self.state_bytes]
 
     def __enter__(self) -> Record:
         return self.workspace.table
@@ -115,6 +139,10 @@ class Workspace(threading.local):
     def holding(self, position: Position) -> "Workspace":
         self.rules.store(position, self.state)
         return self
+
+    def allows(self, player: int, action: Action) -> bool:
+        is_id = isinstance(action, int | np.integer) and 0 <= int(action) < len(self.actions)
+        return is_id and call.is_legal(self.table, self.state, player, int(action), self.actions)
 
 
 _machine_code: list[object] = []  # keeps alive what the addresses point to

@@ -82,8 +82,9 @@ class QAgent(Agent):
         agents |= {
             f"{other}_vote": replace(self, voting=other) for other in get_args(Voting) if other != self.voting
         }
+        design: dict[str, Any] = self.network.design | {"members": 1}
         for index in range(self.network.members):
-            network = QNetwork(**dict(self.network.design, members=1))
+            network = QNetwork(**design)
             network.load_state_dict(
                 {name: part[index, None] for name, part in self.network.state_dict().items()}
             )

@@ -22,6 +22,7 @@ class Collector:
         self, env: Environment, options: DqnOptions, upright: Upright, notes: int, seed: int
     ) -> None:
         self.options, self._upright, self._seed = options, upright, seed
+        self._discount = env.discount if options.discount is None else options.discount
         worlds = options.worlds
 
         def replay(name: str, share: float) -> Replay:
@@ -60,7 +61,7 @@ class Collector:
 
     def sample(self, out: Transitions[Array], first: int = 0) -> None:
         """One batch for each member, into `out[:, first : first + batch_size]`."""
-        size, returns = self.options.batch_size, (self.options.n_step, self.options.discount)
+        size, returns = self.options.batch_size, (self.options.n_step, self._discount)
         stuck = 0
         if self.stuck_replay and (self._stuck_replay_has_moves or self.stuck_replay.has_moves()):
             self._stuck_replay_has_moves = True

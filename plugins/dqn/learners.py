@@ -21,17 +21,22 @@ class Dqn(Learner):
 
     def check(self, env: Environment) -> None:
         super().check(env)
+        self.options.check_hardware()
         options, inputs = self.options, math.prod(env.observation_shape)
         if options.channels and len(env.observation_shape) != 3:
             raise UsageError(
                 f"Convolutions need planes, and this {env.name} gives a flat observation. "
                 "Set learner.channels=[], or for the maze env.observation=window."
             )
-        widths = [inputs, *options.hidden, env.actions]
-        per_member = 5 * sum(map(math.prod, pairwise(widths))) + 3 * options.batch_size * sum(widths)
+        kernels = [env.observation_shape[0], *options.channels]
+        planes = [width * inputs // kernels[0] // 4**depth + width for depth, width in enumerate(kernels)]
+        widths = [planes[-1], *options.hidden, env.actions]
+        weights = 9 * sum(map(math.prod, pairwise(kernels))) + sum(map(math.prod, pairwise(widths)))
         numbers = {
-            "learner.replay_size": options.replay_rows * (inputs + 2 * env.actions),
-            "learner.hidden, batch_size or members": options.members * per_member,
+            "learner.replay_size or worlds": options.replay_rows * (inputs + 2 * env.actions),
+            "learner.hidden, channels, batch_size or members": (
+                options.members * (6 * weights + 10 * options.batch_size * sum(planes + widths))
+            ),
         }
         for keys, count in numbers.items():
             if (gigabytes := 4 * count / 1e9) > MAX_GIGABYTES:

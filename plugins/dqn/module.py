@@ -143,10 +143,7 @@ class DqnModule(SlicedModule):
             env, [derive_seed(self.run.seed, "curve", index) for index in range(self.options.curve_episodes)]
         )
         batch.finish([self.agent])
-        rows = [
-            env.measure(state) | {"return": state.returns[0]} for state in map(batch.state, range(len(batch)))
-        ]
-        point = {name: mean([row[name] for row in rows]) for name in rows[0]}
+        point = {name: mean(values) for name, values in batch.measures().items()}
         error = {"td_error": self.count["error"] / self.count["errors"]} if self.count["errors"] else {}
         self.run.log(self.steps_done, point | error)
         self.show_progress({name: estimate.value for name, estimate in point.items()})

@@ -29,7 +29,7 @@ class DqnOptions(HardwareOptions):
     replay_size: int = Field(ge=4)
     batch_size: int = Field(ge=1, le=65_536)
 
-    discount: Share
+    discount: Share | None
     n_step: int = Field(ge=1, le=1000)
     double: bool
     reward_scale: float = Field(gt=0)
@@ -48,7 +48,7 @@ class DqnOptions(HardwareOptions):
     @property
     def replay_rows(self) -> int:
         """No more than the run can fill: a move takes a row, and so does the start of an episode."""
-        return min(self.replay_size, 2 * (self.steps + self.worlds * self.round_moves))
+        return max(4 * self.worlds, min(self.replay_size, 2 * (self.steps + self.worlds * self.round_moves)))
 
     @field_validator("worlds")
     @classmethod
@@ -65,4 +65,6 @@ class DistillOptions(DqnOptions):
     @field_validator("teacher")
     @classmethod
     def _from_anywhere(cls, teacher: dict[str, Any] | str) -> dict[str, Any] | str:
-        return str(Path(teacher).expanduser().resolve()) if isinstance(teacher, str) else teacher
+        if isinstance(teacher, str) and (folder := Path(teacher).expanduser()).exists():
+            return str(folder.resolve())
+        return teacher

@@ -1,8 +1,9 @@
 """The episodes evaluator: return, length, and the environment's own measures."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -24,7 +25,7 @@ from framework import (
 )
 from framework.compiled import Batch
 from framework.needs import LISTED_ACTIONS
-from framework.statistics import mean, quantile
+from framework.statistics import mean, proportion, quantile
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -42,7 +43,7 @@ class EpisodesOptions(Options):
 class Played(NamedTuple):
     """One batch of episodes."""
 
-    rows: list[dict[str, float]]
+    columns: dict[str, list[float]]
     first_episode: list[State]  # thinned to about REPLAY_FRAMES
 
 
@@ -69,23 +70,22 @@ class Episodes(Evaluator):
             ]
             return _play(env, seats, seeds, record=first == 0)
 
-        rows: list[dict[str, float]] = []
+        columns: dict[str, list[float]] = defaultdict(list)
         with (
+            suppress(EOFError),  # a human has quit
             run.progress("evaluating", total, "episode") as bar,
             closing(run.map(play, range(0, total, size))) as batches,
         ):
-            for played in batches:
-                if played.first_episode:
-                    for exhibit in (
-                        _replay(env, played.first_episode),
-                        *env.exhibits(agent, played.first_episode),
-                    ):
+            for played, states in batches:
+                if states:
+                    for exhibit in (_replay(env, states), *env.exhibits(agent, states)):
                         run.show(exhibit)
                     if is_watched:
-                        notify(env.render(played.first_episode[-1]))
-                rows += played.rows
-                bar.update(len(played.rows))
-        return _summarise({name: [row[name] for row in rows] for name in rows[0]}, env, run)
+                        notify(env.render(states[-1]))
+                for name, values in played.items():
+                    columns[name] += values
+                bar.update(len(played["length"]))
+        return _summarise(columns, run) if columns else {"episodes": 0}
 
 
 def _play(env: Environment, seats: Sequence[Agent], seeds: Sequence[int], record: bool) -> Played:
@@ -102,26 +102,18 @@ def _play(env: Environment, seats: Sequence[Agent], seeds: Sequence[int], record
             states.append(batch.state(0))
             if len(states) > REPLAY_FRAMES + 1 and batch.running[0]:
                 states, stride = states[::2], stride * 2
-    return Played([_row(env, batch.state(slot)) for slot in range(len(batch))], states)
+    others = {
+        f"return_player_{player}": batch.returns[:, player].tolist() for player in range(1, env.players)
+    }
+    return Played(batch.measures() | others | {"length": batch.moves.tolist()}, states)
 
 
-def _row(env: Environment, state: State) -> dict[str, float]:
-    return (
-        env.measure(state)
-        | dict(zip(_return_names(env), state.returns, strict=True))
-        | {"length": state.moves}
-    )
-
-
-def _return_names(env: Environment) -> list[str]:
-    return ["return", *(f"return_player_{player}" for player in range(1, env.players))]
-
-
-def _summarise(columns: dict[str, list[float]], env: Environment, run: Run) -> Metrics:
+def _summarise(columns: dict[str, list[float]], run: Run) -> Metrics:
     metrics: dict[str, float | Estimate] = {}
     for name, values in columns.items():
-        metrics[name] = mean(values)
-        if name not in (*_return_names(env), "length"):
+        is_success_rate = name != "length" and set(values) <= {0, 1}
+        metrics[name] = proportion(sum(values), len(values)) if is_success_rate else mean(values)
+        if not name.startswith(("return", "length")):
             metrics |= {f"{name}_p10": quantile(values, 0.1), f"{name}_p90": quantile(values, 0.9)}
     headline, values = next(iter(columns.items()))
     if np.ptp(values) > 1e-9:

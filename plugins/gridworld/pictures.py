@@ -52,7 +52,7 @@ def _policy_plot(env: "Gridworld", agent: Agent, leg: Sequence[State]) -> Plot:
     values, actions = np.full(board.shape, np.nan), np.zeros(board.shape, np.intp)
     for cell in np.flatnonzero(np.isin(board, ["@", "."]) & (env.letters != "X")):
         fields["cell"] = cell
-        decision = agent.decide(env, replace(leg[0], position=fields.tobytes()), 0, 0)
+        decision = agent.decide(env, replace(leg[0], position=env.position_of(fields)), 0, 0)
         values.flat[cell], actions.flat[cell] = decision.value, decision.action  # no value leaves it blank
     path_rows, path_columns = np.divmod([env.view(state.position)["cell"] for state in leg], board.shape[1])
 

@@ -40,6 +40,7 @@ class Maze(CompiledEnvironment):
     options: MazeOptions
     actions = 4
     hidden = True
+    discount = 0.95
     state_layout = world.STATE
 
     def __init__(self, options: MazeOptions) -> None:

@@ -70,7 +70,7 @@ class MazeTrials(Evaluator):
         def trial(start: int) -> list[float]:
             batch = Batch(env, [seed_of_start(seed, start) for seed in maps])
             batch.finish([agent])
-            return [env.measure(batch.state(slot))["coverage"] for slot in range(len(batch))]
+            return batch.measures()["coverage"]
 
         rows = []
         starts = self.options.starts

@@ -1,6 +1,7 @@
 """Torch files that hold only tensors and plain types, so that they load with `weights_only=True`."""
 
 from collections.abc import Mapping
+from typing import Any, BinaryIO
 
 import numpy as np
 import torch
@@ -8,7 +9,15 @@ import torch
 from framework.checkpoints import Codec
 from framework.compiled import Array
 
-TORCH = Codec(".pt", torch.save, lambda path: torch.load(path, map_location="cpu", weights_only=True))
+
+def _save(content: dict[str, Any], file: BinaryIO) -> None:
+    try:
+        torch.save(content, file)
+    except RuntimeError as error:  # how torch reports a failed write, such as to a full disk
+        raise error.__context__ or error from None
+
+
+TORCH = Codec(".pt", _save, lambda path: torch.load(path, map_location="cpu", weights_only=True))
 
 
 def as_bytes(arrays: Mapping[str, Array]) -> dict[str, torch.Tensor]:

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from pytorch_lightning import LightningModule, Trainer
 from pytorch_lightning.plugins.environments import LightningEnvironment  # type: ignore[attr-defined]
-from pytorch_lightning.utilities.exceptions import MisconfigurationException, SIGTERMException  # type: ignore[attr-defined]
+from pytorch_lightning.utilities.exceptions import SIGTERMException
 
 from framework import Run, UsageError
 from framework.compiled import Array
@@ -91,19 +91,14 @@ class SlicedModule(LightningModule, ABC):
 
 
 def _trainer(hardware: HardwareOptions) -> Trainer:
-    try:
-        return Trainer(
-            accelerator=hardware.accelerator,
-            precision=hardware.precision,
-            devices=1,
-            max_epochs=1,
-            barebones=True,  # the run has its own bar, logs and checkpoints
-            plugins=[LightningEnvironment()],  # or it would take a Slurm job's signals and ranks
-        )
-    except MisconfigurationException:
-        raise UsageError(
-            f"This machine has no {hardware.accelerator}. Set learner.accelerator=cpu."
-        ) from None
+    return Trainer(
+        accelerator=hardware.accelerator,
+        precision=hardware.precision,
+        devices=1,
+        max_epochs=1,
+        barebones=True,  # the run has its own bar, logs and checkpoints
+        plugins=[LightningEnvironment()],  # or it would take a Slurm job's signals and ranks
+    )
 
 
 @contextmanager
@@ -118,7 +113,7 @@ def _lightning_manners() -> Iterator[None]:
         logger.setLevel(logging.ERROR)
     try:
         with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="pytorch_lightning")
+            warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
             yield
     finally:
         torch.set_flush_denormal(was_flushing)

@@ -107,3 +107,12 @@ def test_any_value_gives_a_working_maze_or_a_message_with_its_key(key, value):
         assert f"env.{key}" in str(refusal)
     else:
         assert 0 < maze.measure(maze.initial_state())["coverage"] <= 1
+
+
+def test_a_preset_may_name_its_parts_in_place(run, tmp_path, monkeypatch):
+    (tmp_path / "conf/experiment").mkdir(parents=True)
+    preset = "# @package _global_\nenv: {name: maze, size: 9}\nplanner: frontier\nevaluator: {episodes: 2}\n"
+    (tmp_path / "conf/experiment/mine.yaml").write_text(preset)
+    monkeypatch.chdir(tmp_path)
+    spelt_out = run("env=maze", "env.size=9", "planner=frontier", "evaluator.episodes=2")
+    assert run("experiment=mine").config == spelt_out.config

@@ -37,7 +37,7 @@ def arranged(env, mover=0, turns=0, **boards):
     fields["turns"] = turns
     for field, cells in boards.items():
         fields[field] = env.grid.named(cells)
-    return replace(state, position=fields.tobytes(), mover=mover)
+    return replace(state, position=env.position_of(fields), mover=mover)
 
 
 def random_game(env, seed):

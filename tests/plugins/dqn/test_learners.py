@@ -138,6 +138,7 @@ def test_each_kind_of_network_trains_and_opens_again(run, options):
     [
         (("learner.channels=[4]",), "Convolutions need planes"),
         (("learner.replay_size=1e9", "learner.steps=1e9"), "Lower learner.replay_size"),
+        (("env.observation=window", "learner.channels=[8192,8192,8192]"), "Lower learner.hidden, channels"),
         (("learner.learning_rate=1e30",), "diverged"),
         (("env.size=2", "env.wall_density=0.99999"), "over before their first move"),
         (
@@ -211,10 +212,18 @@ def test_a_killed_process_carries_on_in_another(run, command, tmp_path):
 
 
 def test_a_full_disk_leaves_the_last_checkpoint_whole(run, tmp_path, monkeypatch):
+    class NearlyFull:
+        def __init__(self, file):
+            self.file, self.flush = file, file.flush
+
+        def write(self, data):
+            if self.file.tell() > 1000:
+                raise OSError(28, "No space left on device")
+            return self.file.write(data)
+
     def dump(content, file):
         if (tmp_path / "run0/checkpoints/learner.pt").exists():
-            file.write(b"half")
-            raise OSError(28, "No space left on device")
+            file = NearlyFull(file)
         TORCH.dump(content, file)
 
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):

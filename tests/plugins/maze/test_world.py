@@ -1,5 +1,6 @@
 import math
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -154,9 +155,7 @@ def test_unseen_terrain_changes_no_observation_drawing_or_frontier_move(options,
     fields = maze.view(state.position)
     terrain = cells_of(maze, fields)[..., world.TERRAIN]
     terrain[terrain >= world.UNSEEN] ^= world.WALL
-    other = framework.State(
-        fields.tobytes()[: len(state.position)], state.mover, state.returns, state.moves, 0
-    )
+    other = replace(state, position=maze.position_of(fields))
     assert (maze.observe(other.position, 0) == maze.observe(state.position, 0)).all()
     assert maze.render(other) == maze.render(state)
     if not maze.is_over(state):
@@ -183,3 +182,19 @@ def test_each_symmetry_is_a_mirrored_world_with_mirrored_moves(observation):
         mirrored.known = (original[..., world.TERRAIN] < world.UNSEEN).ravel()[places]
         np.testing.assert_allclose(seen[cells], mirrored.observation().ravel(), atol=1e-6)
         assert mask[moves].tolist() == [name in mirrored.moves() for name in STEPS]
+
+
+def test_compiled_rules_are_never_handed_a_foreign_state_or_an_illegal_move():
+    maze, same_length = framework.make("env", "maze"), framework.make("env", "maze", size=68, sight=1)
+    foreign, state = same_length.initial_state(), maze.initial_state(np.int64(3))
+    for misuse in (maze.legal_actions, maze.measure, lambda state: maze.step(state, 0)):
+        with pytest.raises(framework.UsageError, match="another environment"):
+            misuse(foreign)
+    assert framework.make("env", "maze").legal_actions(state) == maze.legal_actions(state)
+    for action in (-1, 4, 2**70, "up", 1.5):
+        with pytest.raises(framework.UsageError, match="not a legal action"):
+            maze.step(state, action)
+    position = state.position
+    with pytest.raises(framework.UsageError, match="not a legal action"):
+        for _ in range(maze.side):
+            position, _ = maze.apply(position, world.UP, 0)

@@ -5,4 +5,8 @@ from framework import Factory, hookimpl
 
 @hookimpl
 def playout_evaluators() -> dict[str, Factory]:
-    return {"episodes": f"{__name__}.episodes:Episodes", "match": f"{__name__}.match:Match"}
+    return {
+        "episodes": f"{__name__}.episodes:Episodes",
+        "match": f"{__name__}.matches.match:Match",
+        "tournament": f"{__name__}.matches.tournament:Tournament",
+    }

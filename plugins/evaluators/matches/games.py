@@ -3,7 +3,7 @@
 import random
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from framework import EVERYONE, Action, Agent, Environment, State, UsageError, derive_seed, stop_if_asked
 
 SEATS = (0, 1)
+MOST_GAMES, LONGEST_OPENING = 1_000_000, 1000
 VARIETY, LONGEST_DEFAULT_OPENING = 2000, 12
 OPENING_TRIES = 1000
 
@@ -36,6 +37,10 @@ class Game(NamedTuple):
         own, other = self.returns[self.agent_seat], self.returns[1 - self.agent_seat]
         return 0.5 if own == other else float(own > other)
 
+    def for_opponent(self) -> "Game":
+        """The same game, with the opponent as its agent."""
+        return self._replace(agent_seat=1 - self.agent_seat)
+
 
 class Step(NamedTuple):
     mover: int
@@ -53,6 +58,7 @@ class Pairing:
     opponent: Agent
     seed: int
     openings: int | None = None  # None leaves it to the agents: some if both are deterministic, else none
+    varied: bool = False  # whether None means some for any agents
 
     @property
     def deterministic(self) -> bool:
@@ -61,15 +67,17 @@ class Pairing:
     @property
     def paired(self) -> bool:
         """Whether games 2k and 2k + 1 share an opening and the luck of the environment."""
-        return self.deterministic and self.env.actions > 0 if self.openings is None else self.openings > 0
+        if self.openings is None:
+            return (self.deterministic or self.varied) and self.env.actions > 0
+        return self.openings > 0
 
     def seats(self, number: int) -> tuple[Agent, Agent]:
         return (self.opponent, self.agent) if number % 2 else (self.agent, self.opponent)
 
-    def warm_up(self) -> None:
+    def warm_up(self, agents: Iterable[Agent]) -> None:
         """One untimed decision each, so that no timed one compiles or loads anything."""
         _, _, state = self._start(0)
-        for agent in (self.agent, self.opponent):
+        for agent in agents:
             if not (agent.interactive or self.env.is_over(state)):
                 agent.decide(self.env, state, max(self.env.player(state), 0), self.seed)
 
@@ -118,6 +126,13 @@ class Pairing:
         if self.openings is not None:
             return random_opening(self.env, self.openings, seed)
         return _varied_opening(self.env, seed)
+
+
+def check_openings(env: Environment, moves: int | None) -> None:
+    if moves:
+        if not env.actions:
+            raise UsageError(f"{env.name} lists no actions to open with. Set evaluator.openings=0.")
+        random_opening(env, moves, seed=0)
 
 
 def random_opening(env: Environment, moves: int, seed: int) -> list[Step]:

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from framework import Estimate
-from framework.plugins.evaluators.match_games import Game
-from framework.plugins.evaluators.match_scores import elo, score, seconds_per_move
+from framework.plugins.evaluators.matches.games import Game
+from framework.plugins.evaluators.matches.scores import elo, score, seconds_per_move
 
 
 def distinct_games(scores):
@@ -69,6 +69,6 @@ def test_a_score_of_three_quarters_is_191_elo():
 
 def test_time_per_move_is_all_the_time_over_all_the_moves():
     games = distinct_games([1] * 5)
-    own = seconds_per_move(games, of_agent=True)
+    own = seconds_per_move(games)
     assert own.low < own.value == 2 < own.high
-    assert seconds_per_move(games, of_agent=False).value == 0.5
+    assert seconds_per_move([game.for_opponent() for game in games]).value == 0.5

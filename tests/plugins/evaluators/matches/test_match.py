@@ -1,5 +1,4 @@
 import json
-import random
 import signal
 import subprocess
 import sys
@@ -10,110 +9,16 @@ from contextlib import suppress
 import pytest
 
 import framework
-from framework import EVERYONE, NOBODY, Decision, Environment, Learner, Options, Planner, UsageError
-from framework.plugins.evaluators.match_games import Pairing, random_opening
+from framework import UsageError
+from framework.plugins.evaluators.matches.games import Pairing, random_opening
 from tests.conftest import ROOT
-
-
-class PileOptions(Options):
-    stones: int = 41
-
-
-class Pile(Environment):
-    """Take one to three stones; whoever takes the last wins. A position is (stones, mover)."""
-
-    options: PileOptions
-    players, actions = 2, 3
-
-    def reset(self, seed):
-        return self.options.stones, 0
-
-    def mover(self, position):
-        return position[1] if position[0] else NOBODY
-
-    def legal(self, position, player):
-        return range(min(3, position[0]))
-
-    def apply(self, position, action, seed):
-        stones, mover = position[0] - action - 1, position[1]
-        return (stones, 1 - mover), (0, 0) if stones else (1 - 2 * mover, 2 * mover - 1)
-
-    def action_name(self, state, action):
-        return f"take{action + 1}"
-
-
-class HighCard(Environment):
-    """Both show a card at once, three times, and the higher earns a noisy point."""
-
-    players, actions, simultaneous, noisy, move_limit = 2, 3, True, True, 3
-
-    def reset(self, seed):
-        return None
-
-    def mover(self, position):
-        return EVERYONE
-
-    def apply(self, position, action, seed):
-        point = random.Random(seed).choice((1, 2))
-        return None, (point * (action[0] > action[1]), point * (action[1] > action[0]))
-
-
-class Perfect(Planner):
-    deterministic = True
-
-    def decide(self, env, state, player, seed):
-        return Decision(max(state.position[0] % 4 - 1, 0))
-
-
-class Greedy(Planner):
-    deterministic = True
-
-    def decide(self, env, state, player, seed):
-        return Decision(env.legal_actions(state, player)[-1])
-
-
-class Undeclared(Greedy):
-    deterministic = False
-
-
-class Cheat(Planner):
-    def decide(self, env, state, player, seed):
-        return Decision(7)
-
-
-class Student(Learner):
-    def learn(self, env, run):
-        return Perfect(Options())
-
-    @classmethod
-    def save(cls, agent, folder):
-        pass
-
-    @classmethod
-    def load(cls, folder):
-        return Perfect(Options())
-
-
-@pytest.fixture(autouse=True)
-def toys(install):
-    install(
-        env={"pile": Pile, "high_card": HighCard},
-        planner={"perfect": Perfect, "greedy": Greedy, "undeclared": Undeclared, "cheat": Cheat},
-        learner={"student": Student},
-    )
-
-
-def records(folder):
-    return [json.loads(line) for line in (folder / "games.jsonl").read_text().splitlines()]
-
-
-def untimed(mapping):
-    return {name: value for name, value in mapping.items() if "seconds" not in name}
+from tests.plugins.evaluators.matches.helpers import Perfect, records, stopped, untimed
 
 
 def test_a_two_player_game_gets_a_match_against_random_and_says_so(run, capsys):
     result = run("env=pile", "planner=perfect", "evaluator.games=10")
     assert "perfect plays against random" in capsys.readouterr().err
+    assert result.config["evaluator"]["default_opponent"] == "random"
     assert [result.metrics[name] for name in ("score", "wins", "draws", "losses")] == [1, 10, 0, 0]
     assert (result.metrics["score_low"], result.metrics["score_high"]) == pytest.approx((0.722, 1), abs=5e-4)
     stored = json.loads((result.folder / "result.json").read_text())["metrics"]
@@ -233,14 +138,6 @@ def test_a_failure_keeps_the_finished_games_and_leaves_no_thread(run, install, t
         run("env=pile", "planner=fragile", f"workers={workers}")
     assert 5 <= len(records(path.parent)) < 10
     assert not [thread for thread in threading.enumerate() if "ThreadPool" in thread.name]
-
-
-def stopped(result, keep):
-    """The run's folder as a crash would have left it, with only some lines of its records."""
-    (result.folder / "result.json").unlink()
-    path = result.folder / "games.jsonl"
-    path.write_text("".join(keep(path.read_text().splitlines(keepends=True))))
-    return f"resume={result.folder}"
 
 
 def test_a_resumed_match_plays_only_the_missing_games_and_equals_an_unbroken_one(run):

@@ -1,15 +1,19 @@
 """The file of a match's games: one JSON line each, in the order of their numbers once it is closed."""
 
 import json
+from collections.abc import Callable, Generator
+from contextlib import closing
 from pathlib import Path
 from threading import Lock
 
 from pydantic import TypeAdapter
 
-from framework import UsageError
+from framework import Run, UsageError, notify
 from framework.storage import FORMAT, check_format, to_json, write_text
 
-from .match_games import Game
+from .games import Game
+
+RECORDS = "games.jsonl"
 
 
 class Records:
@@ -22,6 +26,7 @@ class Records:
             self._rewrite()
         self._file = path.open("a", encoding="utf-8", buffering=1)
         self._lock = Lock()
+        self._has_extra = False
 
     def missing(self, total: int) -> list[int]:
         return sorted(set(range(total)) - {game.number for game in self.games})
@@ -31,9 +36,38 @@ class Records:
             self.games.append(game)
             self._file.write(to_json(game._asdict()))
 
+    def complete(
+        self, total: int, play: Callable[[int], Game], run: Run, label: str
+    ) -> Generator[Game, None, None]:
+        """Games 0 to `total` - 1 in order, the missing ones played on workers. Close it after use."""
+
+        def play_and_add(number: int) -> Game:
+            self.add(game := play(number))
+            return game
+
+        known = {game.number: game for game in self.games}
+        try:
+            with (
+                run.progress(label, total, "game", done=len(known)) as bar,
+                closing(run.map(play_and_add, self.missing(total))) as played,
+            ):
+                for number in range(total):
+                    game = known.get(number) or next(played)
+                    bar.update(number not in known)
+                    yield game
+        except (Exception, KeyboardInterrupt):
+            if self.games:
+                notify(f"{len(self.games)} of {total} games were finished. They are in {self.path}")
+            raise
+
+    def keep_first(self, count: int) -> None:
+        """Forgets the games that workers had played ahead when a match was cut short."""
+        self.games = [game for game in self.games if game.number < count]
+        self._has_extra = True
+
     def close(self) -> None:
         self._file.close()
-        if self.games != sorted(self.games):
+        if self._has_extra or self.games != sorted(self.games):
             self._rewrite()
 
     def _rewrite(self) -> None:

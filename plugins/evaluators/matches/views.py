@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from framework import EVERYONE, Environment, Estimate, Replay, Table
 
-from .match_games import Game, Pairing, Step, replay
+from .games import Game, Pairing, Step, replay
 
 SEAT_NAMES = ("first", "second")
 OUTCOMES = {"wins": 1.0, "draws": 0.5, "losses": 0.0}

@@ -99,7 +99,7 @@ def _play_at_the_terminal(pairing: Pairing, total: int, records: Records, refere
 def _play_on_workers(
     pairing: Pairing, total: int, records: Records, referee: Referee | None, run: Run
 ) -> None:
-    label = f"{pairing.agent.name} against {pairing.opponent.name}"
+    label = f"{pairing.agent.name} against {pairing.opponent.name}{', until decided' if referee else ''}"
     with closing(records.complete(total, pairing.play, run, label)) as games:
         last = next((game for game in games if referee and referee.stops_after(game)), None)
     if last:

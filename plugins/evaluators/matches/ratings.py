@@ -51,7 +51,7 @@ class Ratings:
         while abs(distance) > TOLERANCE:
             path = np.linalg.solve(self._curvature(ratings), contrast)
             ratings = self._climb(ratings + distance * path / (contrast @ path), keeping=contrast)
-            slope = self._gradient(ratings) @ path / (contrast @ path)
+            slope = float(self._gradient(ratings) @ path / (contrast @ path))
             distance = (floor - self._log_density(ratings)) / slope
         return float(contrast @ ratings)
 

@@ -41,14 +41,10 @@ class Standings:
         self._elo = [self._ratings.difference(player, anchor) for player in range(len(names))]
 
     def metrics(self, player: int) -> dict[str, Estimate]:
-        return {
-            "elo": self._elo[player],
-            "score": self._score(player),
-            "seconds_per_move": seconds_per_move(self._games[player]),
-        }
+        return {"elo": self._elo[player], "score": self._score(player)}
 
     def counts(self, player: int) -> dict[str, int]:
-        return tally(self._games[player])
+        return tally(self._games[player]) | {"games": len(self._games[player])}
 
     def rank(self, player: int) -> int:
         """From 1. Equal ratings share the better rank."""
@@ -71,19 +67,22 @@ class Standings:
                 self._names[player],
                 _whole(self._elo[player]),
                 _whole(leads[player]) if player in leads else "",
+                f"{1000 * seconds_per_move(self._games[player]).value:,.2f}",
             )
             for player in self.order
         ]
         return Table(
-            f"Standings, with {self._zero} at 0 Elo", ("", "player", "Elo", "lead over the next"), rows
+            f"Standings, with {self._zero} at 0 Elo",
+            ("", "player", "Elo", "lead over the next", "ms a move"),
+            rows,
         )
 
     def _cross_table(self) -> Table:
         def cell(player: int, other: int) -> str:
             if player == other:
                 return ""
-            share, low, high = wilson(self._shares[player, other], self._worth[player, other])
-            return f"{100 * share:.0f} ±{100 * max(share - low, high - share):.0f}"
+            estimate = wilson(self._shares[player, other], self._worth[player, other])
+            return _whole(Estimate(*(100 * share for share in estimate)))
 
         names = [self._names[player] for player in self.order]
         rows = [
@@ -95,12 +94,12 @@ class Standings:
     def _caveat(self) -> list[Text]:
         """Where the best few won every game against the rest, only the prior limits the gap."""
         gaps = [
-            f"{self._names[self.order[cut - 1]]} and {self._names[self.order[cut]]}"
+            f"{self._names[self.order[cut]]} up to {self._names[self.order[cut - 1]]}"
             for cut in range(1, len(self.order))
             if not self._shares[np.ix_(self.order[cut:], self.order[:cut])].any()
         ]
         lines = [
-            *(f"No point was scored upwards across the gap between {gap}." for gap in gaps),
+            *(f"No game was won or drawn across the gap from {gap}." for gap in gaps),
             "Games set only a lower bound on such a gap. Its size and its",
             f"upper bound rest on a prior (ratings spread by {PRIOR_SPREAD} Elo).",
             "Add an entrant of a strength in between to measure it.",
@@ -117,6 +116,6 @@ class Standings:
         axes.figure.subplots_adjust(left=min(0.5, 0.06 + 0.016 * max(map(len, names))))
 
 
-def _whole(elo: Estimate) -> str:
-    value, low, high = map(round, elo)
-    return f"{value} [{low}, {high}]" if elo.low < elo.high else str(value)
+def _whole(estimate: Estimate) -> str:
+    value, low, high = map(round, estimate)
+    return f"{value} [{low}, {high}]" if estimate.low < estimate.high else str(value)

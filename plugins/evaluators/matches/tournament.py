@@ -103,8 +103,7 @@ class Tournament(Evaluator):
         pairings[0, 1].warm_up(players)
         played = _play(list(pairings.values()), self.options.games, run)
         matches = dict(zip(pairings, zip(pairings.values(), played, strict=True), strict=True))
-        total = sum(map(len, played))
-        mention_copies(sum(Repeats(*match).copies for match in matches.values()), total)
+        mention_copies(sum(Repeats(*match).copies for match in matches.values()), sum(map(len, played)))
 
         numbers = {name: number for number, name in enumerate(self._entrants, 1)}
         anchor = None if self.options.anchor is None else numbers[self.options.anchor]
@@ -112,7 +111,7 @@ class Tournament(Evaluator):
         for exhibit in standings.exhibits():
             run.show(exhibit)
         metrics: dict[str, float | Estimate] = {**standings.metrics(0), "rank": standings.rank(0)}
-        metrics |= {**standings.counts(0), "games": total}
+        metrics |= standings.counts(0)
         for name in sorted(numbers, key=lambda name: standings.order.index(numbers[name])):
             metrics |= {f"{name}/{key}": value for key, value in standings.metrics(numbers[name]).items()}
         return metrics

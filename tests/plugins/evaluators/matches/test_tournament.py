@@ -19,8 +19,7 @@ def test_everyone_meets_everyone_equally_often_in_both_seats(run):
     result = run(*FIELD)
     seatings = Counter(tuple(game["players"]) for game in records(result.folder))
     assert list(seatings.values()) == [10] * 6
-    assert result.metrics["games"] == 60
-    assert result.metrics["wins"] + result.metrics["losses"] == 40
+    assert result.metrics["wins"] + result.metrics["losses"] == result.metrics["games"] == 40
 
 
 def test_scores_are_those_of_the_records_and_ratings_follow_them(run):
@@ -49,7 +48,7 @@ def test_a_perfect_score_gets_a_finite_rating_and_a_caveat(run):
     result = run(*tournament("perfect", other="random"), "evaluator.anchor=other")
     assert result.metrics["score"] == 1
     assert 0 < result.metrics["elo_low"] < result.metrics["elo"] < result.metrics["elo_high"] < 4000
-    assert "gap between perfect and other" in str(result)
+    assert "gap from other up to perfect" in str(result)
     assert "gap" not in str(run(*tournament("random", other="random")))
 
 
@@ -103,7 +102,7 @@ def test_the_report_has_standings_a_plot_and_a_cross_table(run):
     standings, _, cross, *_ = result.exhibits
     assert standings.rows[0][:2] == ("1", "best")
     assert cross.header[1] == "best"
-    assert cross.rows[0][:3] == ("best", "", "100 ±16")
+    assert cross.rows[0][:3] == ("best", "", "100 [84, 100]")
     assert 'alt="Ratings, with 95% intervals"' in (result.folder / "report.html").read_text()
 
 

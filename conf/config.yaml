@@ -9,12 +9,15 @@ defaults:
   - evaluator: null
   - experiment: null
   - override hydra/job_logging: disabled
+  - override hydra/hydra_logging: disabled
 
 seed: 0
 workers: null  # threads for evaluation; null is one per core. Results do not depend on it.
 agent: null  # the folder of an earlier run, in place of a planner or a learner
-resume: null  # the folder of a stopped run, to carry it on
+resume: null  # the folder of a stopped run or sweep, to carry it on
 checkpoint_seconds: 60
+maximize: null  # a metric, for Optuna to search the swept values by
+minimize: null
 wandb:
   mode: offline  # offline, online or disabled
   project: playout

@@ -5,25 +5,18 @@ import os
 import sys
 import textwrap
 from collections import ChainMap
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 
 import hydra
 from hydra._internal.utils import get_args_parser
-from hydra.core.hydra_config import HydraConfig
-from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Transformer
 from hydra.core.plugins import Plugins
 from hydra.types import RunMode
-from omegaconf import DictConfig
 
-from .composition import CONFIG_PATH, GROUPS, Composer, SearchPath, config_mistakes, plain
+from .composition import CONFIG_PATH, GROUPS, OBJECTIVES, Composer, SearchPath, config_mistakes, key_of
 from .errors import UsageError, notify
-from .job import build_job
-from .pipeline import execute, run
+from .pipeline import SWEEP, run_composed
 from .registry import registry
-from .storage import claim
 
 HYDRA_VERSION = "1.3"
 EXAMPLES = """\
@@ -33,6 +26,7 @@ Examples:
   python -m framework -m +env=maze +planner=random,frontier seed=0,1,2
   python -m framework agent=outputs/RUN
   python -m framework resume=outputs/RUN
+  python -m framework report outputs/SWEEP
   python -m framework +env=maze +learner=dqn_ensemble --help"""
 
 
@@ -44,7 +38,7 @@ def main(arguments: Sequence[str]) -> int:
         elif arguments[0] in commands:
             commands[arguments[0]](arguments[1:])
         else:
-            _launch(arguments)
+            return _launch(arguments)
     except UsageError as error:
         notify(f"Error: {error}")
         return 2
@@ -69,55 +63,45 @@ def _overview(commands: list[str]) -> str:
     return "\n".join(["Playout. Installed:", *lines, *registry().failures(), "", EXAMPLES])
 
 
-def _launch(arguments: Sequence[str]) -> None:
+def _launch(arguments: Sequence[str]) -> int:
     given = get_args_parser().parse_intermixed_args(arguments)
     hydra.version.setbase(HYDRA_VERSION)
     composer = Composer(given.config_dir)
     overrides = [composer.normalise(override) for override in given.overrides]
-    if not (given.help or given.hydra_help or given.cfg or given.info or given.shell_completion):
-        if any(override.startswith("++resume=") for override in overrides):
-            print(run(*given.overrides))  # in the folder that it has
-            return
-        # Hydra makes a job's folder before it calls us, and starts a sweep before its last job is checked.
-        for job in _sample_jobs(composer, overrides, given.multirun):
-            build_job(plain(composer.compose(job)))
+    if given.help or given.hydra_help or given.cfg or given.info or given.shell_completion:
+        _let_hydra_answer([*overrides, *(flag for flag in arguments if flag not in given.overrides)])
+        return 0
 
+    keys = set(map(key_of, overrides))
+    folder = _resumed_folder(composer, overrides)
+    if folder is not None:
+        is_sweep = (folder / SWEEP).is_file()
+    elif given.multirun or keys & {*OBJECTIVES}:
+        is_sweep = True
+    else:  # a preset may make it one
+        is_sweep = bool(keys & {"experiment", "hydra.mode"}) and (
+            composer.compose(overrides, RunMode.MULTIRUN).hydra.mode == RunMode.MULTIRUN
+        )
+    if not is_sweep:
+        print(run_composed(composer.compose(overrides), overrides))
+        return 0
+
+    from .sweep import Sweep
+
+    sweep = Sweep(composer, overrides) if folder is None else Sweep.reopen(folder, overrides)
+    return 0 if sweep.run() else 1
+
+
+def _resumed_folder(composer: Composer, overrides: list[str]) -> Path | None:
+    named = [override for override in overrides if key_of(override) == "resume"]
+    folder = composer.compose(named).get("resume") if named else None
+    return None if folder is None else Path(str(folder)).expanduser()
+
+
+def _let_hydra_answer(arguments: list[str]) -> None:
+    """For the flags that only show something, such as --help and --cfg."""
     Plugins.instance().register(SearchPath)
     os.environ["HYDRA_FULL_ERROR"] = "1"  # errors come back to `main`, which tells mistakes from faults
-    flags = [argument for argument in arguments if argument not in given.overrides]
-    sys.argv = [sys.argv[0], *overrides, *flags]
+    sys.argv = [sys.argv[0], *arguments]
     with config_mistakes():
-        hydra.main(CONFIG_PATH, "config", HYDRA_VERSION)(_task)()
-
-
-def _sample_jobs(composer: Composer, overrides: list[str], multirun: bool) -> Iterator[list[str]]:
-    """The one job of a run, or a few jobs of a sweep that between them hold every swept value."""
-    parser = OverridesParser.create(composer.loader)
-    if multirun or any(override.startswith(("experiment=", "hydra.mode=")) for override in overrides):
-        settings = composer.compose(overrides, RunMode.MULTIRUN).hydra
-        multirun = multirun or settings.mode == RunMode.MULTIRUN
-        if multirun:
-            overrides = [
-                f"{key}={values}" for key, values in (settings.sweeper.params or {}).items()
-            ] + overrides
-    if not multirun:
-        yield overrides
-        return
-    choices = {}
-    with config_mistakes():
-        for override in parser.parse_overrides(overrides):
-            key = override.get_key_element()
-            if override.is_discrete_sweep():
-                choices[key] = [f"{key}={value}" for value in override.sweep_iterator(Transformer.str)]
-            elif not override.is_sweep_override():
-                choices[key] = [str(override.input_line)]
-    for index in range(max(map(len, choices.values()), default=1)):
-        yield [values[index % len(values)] for values in choices.values()]
-
-
-def _task(config: DictConfig) -> None:
-    settings = HydraConfig.get()
-    job = build_job(plain(config))
-    if settings.mode == RunMode.MULTIRUN and job.wandb.group is None:
-        job = replace(job, wandb=job.wandb.model_copy(update={"group": Path(settings.sweep.dir).name}))
-    print(execute(job, claim(Path(settings.runtime.output_dir))), flush=True)
+        hydra.main(CONFIG_PATH, "config", HYDRA_VERSION)(lambda config: None)()

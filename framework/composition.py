@@ -30,6 +30,7 @@ from .registry import KINDS, registry
 CONFIG_PATH = "pkg://framework.conf"
 GROUPS = (*KINDS, "experiment")
 SLOTS = (*GROUPS, "planner@opponent", "learner@opponent")  # those of conf/config.yaml
+OBJECTIVES = ("maximize", "minimize")  # keys that steer a sweep, and are no part of its jobs
 
 
 class ComponentSource(ConfigSource):
@@ -78,14 +79,15 @@ class SearchPath(SearchPathPlugin):
 
 class Composer:
     def __init__(self, config_dir: str | None = None) -> None:
+        self.config_dir = config_dir and str(Path(config_dir).resolve())
         setup_globals()
         Plugins.instance()  # finds the launchers, the sweepers and the readers of each scheme
         search_path = ConfigSearchPathImpl()
         search_path.append("hydra", "pkg://hydra.conf")
         search_path.append("main", CONFIG_PATH)
         SearchPath().manipulate_search_path(search_path)
-        if config_dir is not None:
-            search_path.append("command-line", f"file://{Path(config_dir).resolve()}")
+        if self.config_dir:
+            search_path.append("command-line", f"file://{self.config_dir}")
         search_path.append("schema", "structured://")
         self.loader = ConfigLoaderImpl(search_path)
 
@@ -97,26 +99,24 @@ class Composer:
         match = re.fullmatch(r"\+{0,2}([^=~]+)=(.*)", override.strip(), re.DOTALL)
         if match is None and not override.startswith("~"):
             raise UsageError(f"{override!r} is not of the form key=value, as in env=maze or seed=1.")
-        if match is None or re.match(r"hydra[./]", match[1]):
+        if match is None:
             return override
         key, value = match[1].strip(), match[2].strip()
+        if re.match(r"hydra[./]", key):
+            return f"{override.partition('=')[0]}={_parsable(value)}"
         if key == "opponent":
             names = set(value.split(","))
             key = next(
                 (f"{kind}@{key}" for kind in ("planner", "learner") if names <= {*self.options(kind)}), key
             )
         group = key.partition("@")[0]
-        if group in GROUPS:
+        if group in GROUPS and not value.startswith("{"):  # env={rows:4,k:4} sets several options at once
             if value and "(" not in value:  # Hydra expands functions such as glob(*) itself
                 self._check_choices(group, value.split(","))
             return f"{key}={value}" if key in SLOTS else f"+{key}={value}"
         if group != key:
             raise UsageError(f"Unknown group {group!r}. {suggest(group, GROUPS)}")
-        try:
-            OverridesParser.create().parse_override(f"key={value}")
-        except HydraException:  # a path or a sentence with characters that Hydra's grammar lacks
-            value = QuotedString(value, Quote.single).with_quotes()
-        return f"++{key}={value}"
+        return f"++{key}={_parsable(value)}"
 
     def compose(self, overrides: Sequence[str], mode: RunMode = RunMode.RUN) -> DictConfig:
         """The config of overrides that have been normalised."""
@@ -136,10 +136,26 @@ class Composer:
                 notify(f"{own} is not read, since {group}={name} is built in. Rename the file to use it.")
 
 
+def key_of(override: str) -> str:
+    return override.partition("=")[0].lstrip("+~")
+
+
+def quoted(text: object) -> str:
+    return QuotedString(str(text), Quote.single).with_quotes()
+
+
+def _parsable(value: str) -> str:
+    try:
+        OverridesParser.create().parse_override(f"key={value}")
+    except HydraException:  # a path or a sentence with characters that Hydra's grammar lacks
+        return quoted(value)
+    return value
+
+
 def plain(config: DictConfig) -> dict[str, Any]:
-    """A job's config as plain, resolved containers, without Hydra's own part."""
+    """A job's config as plain, resolved containers, without what belongs to Hydra or to a sweep."""
     with config_mistakes():
-        own = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
+        own = OmegaConf.masked_copy(config, [str(key) for key in config if key not in ("hydra", *OBJECTIVES)])
         return cast(dict[str, Any], OmegaConf.to_container(own, resolve=True, throw_on_missing=True))
 
 

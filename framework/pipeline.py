@@ -1,18 +1,23 @@
 """A run: compose, check, build, learn, evaluate, report."""
 
+import os
 import shlex
 import shutil
 import signal
 import time
+import traceback
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import yaml
+from omegaconf import DictConfig
 
 from . import storage
 from .agents import Learner, Planner
 from .checkpoints import FREE_KEYS, on_stop_signal
-from .composition import Composer, plain
+from .composition import Composer, config_mistakes, key_of, plain
 from .context import Run
 from .errors import UsageError, notify
 from .evaluation import Result
@@ -20,37 +25,86 @@ from .job import Job, build_job
 from .registry import registry
 from .tracking import Tracker
 
+SWEEP, FAILURE = "sweep.json", "failure.json"
+
 
 def run(*overrides: str) -> Result:
     """Run one job from the command line's overrides, as in `run("env=maze", "planner=frontier")`."""
     composer = Composer()
     normalised = [composer.normalise(override) for override in overrides]
-    composed = composer.compose(normalised)
+    return run_composed(composer.compose(normalised), normalised)
+
+
+def run_composed(composed: DictConfig, overrides: list[str]) -> Result:
     config = plain(composed)
     if config.get("resume") is None:
-        return execute(build_job(config), storage.claim(Path(composed.hydra.run.dir)))
-    folder = Path(str(config["resume"])).expanduser()
-    return execute(build_job(_resumed(storage.stopped_config(folder), config, normalised)), folder)
+        job = build_job(config)
+        with config_mistakes():
+            folder = storage.claim(Path(composed.hydra.run.dir))
+    else:
+        folder = Path(str(config["resume"])).expanduser()
+        job = build_job(resumed(storage.stopped_config(folder), config, overrides))
+    try:
+        with sole_user(folder):
+            return execute(job, folder)
+    except KeyboardInterrupt:
+        notify(f"Stopped. Carry on with: {resume_command(folder)}")
+        raise
 
 
 def execute(job: Job, folder: Path) -> Result:
     folder = folder.resolve()
-    text = yaml.safe_dump({"format": storage.FORMAT, **job.config}, sort_keys=False, allow_unicode=True)
-    storage.write_text(folder / storage.CONFIG, text)
-    try:
-        with (
-            on_stop_signal(signal.default_int_handler),
-            Tracker(folder, job.title, job.config, job.wandb) as tracker,
-        ):
+    write_config(folder, job.config)
+    (folder / FAILURE).unlink(missing_ok=True)
+    with (
+        on_stop_signal(signal.default_int_handler),
+        Tracker(folder, job.title, job.config, job.wandb) as tracker,
+    ):
+        try:
             result = _learn_and_evaluate(
                 job, Run(folder, job.seed, job.workers, job.opponent, tracker, job.config)
             )
-            tracker.summarise(result.metrics)
-            _report(result)
-    except KeyboardInterrupt:
-        notify(f"Stopped. Carry on with: python -m framework resume={shlex.quote(str(folder))}")
-        raise
+        except Exception as error:
+            record_failure(folder, error)
+            raise
+        tracker.summarise(result.metrics)
+        _report(result)
     return result
+
+
+def write_config(folder: Path, config: dict[str, Any]) -> None:
+    text = yaml.safe_dump({"format": storage.FORMAT, **config}, sort_keys=False, allow_unicode=True)
+    storage.write_text(folder / storage.CONFIG, text)
+
+
+def record_failure(folder: Path, error: BaseException) -> None:
+    """Leave the cause where a sweep and a report find it. Only a fault needs its traceback."""
+    record: dict[str, Any] = {"message": str(error)}
+    if not isinstance(error, UsageError):
+        lines = "".join(traceback.format_exception(error)).splitlines()
+        record = {"message": f"{type(error).__name__}: {error}", "traceback": lines}
+    with suppress(OSError):  # a full disk may be the cause
+        storage.write_text(folder / FAILURE, storage.to_json(record, indent=2))
+
+
+def resume_command(folder: Path) -> str:
+    return f"python -m framework resume={shlex.quote(str(folder.resolve()))}"
+
+
+@contextmanager
+def sole_user(folder: Path) -> Iterator[None]:
+    """Refuses a folder in which another process is at work. The lock ends with its process."""
+    with ExitStack() as held:
+        with suppress(ImportError, OSError):  # some systems and network disks have no such locks
+            import fcntl
+
+            descriptor = os.open(folder, os.O_RDONLY)
+            held.callback(os.close, descriptor)
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise UsageError(f"{folder} is still running. Wait for it, or stop it first.") from None
+        yield
 
 
 def _learn_and_evaluate(job: Job, run: Run) -> Result:
@@ -79,10 +133,10 @@ def _report(result: Result) -> None:
     hooks.playout_finish(result=result, sections=sections)
 
 
-def _resumed(stored: dict[str, Any], composed: dict[str, Any], overrides: list[str]) -> dict[str, Any]:
+def resumed(stored: dict[str, Any], composed: dict[str, Any], overrides: list[str]) -> dict[str, Any]:
     """A stopped run's config, with those overrides that cannot change its result."""
     for override in overrides:
-        key = override.lstrip("+").partition("=")[0]
+        key = key_of(override)
         top, _, inner = key.partition(".")
         if top not in ("resume", *FREE_KEYS):
             raise UsageError(

@@ -13,7 +13,7 @@ from .component import Options
 from .errors import notify
 from .storage import METRICS, to_json
 
-UPLOAD_SECONDS = 120
+WAIT_SECONDS, WAIT_SECONDS_AFTER_A_STOP = 60, 10  # for W&B, once the job is over
 
 
 class WandbOptions(Options):
@@ -53,12 +53,16 @@ class Tracker:
         if "_file" in vars(self):
             self._file.close()
         if self._relay:
+            if not failure:
+                self._send("success", {})
             try:
-                self._relay.communicate(None if failure else '["success", {}]\n', UPLOAD_SECONDS)
-            except subprocess.TimeoutExpired:
-                self._relay.kill()
-            if self._relay.wait():
-                notify("The W&B run may be incomplete. The run's own files are whole.")
+                with suppress(subprocess.TimeoutExpired):
+                    seconds = WAIT_SECONDS_AFTER_A_STOP if failure is KeyboardInterrupt else WAIT_SECONDS
+                    self._relay.communicate(timeout=seconds)
+            finally:
+                self._relay.terminate()
+                if self._relay.wait():
+                    notify("The W&B run may be incomplete. The run's own files are whole.")
 
     @cached_property
     def _file(self) -> TextIO:

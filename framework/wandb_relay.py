@@ -5,10 +5,18 @@ A job that ends without saying "success" is recorded as failed, even if it was k
 
 import json
 import os
+import signal
 import sys
-from typing import Any
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any, NoReturn
 
-CONNECT_SECONDS = 20
+CONNECT_SECONDS = 10
+UPLOAD_SECONDS = 30
+LINGER_SECONDS = 60  # after the job's end, should nobody be left to end this process
 
 
 def start(mode: Any, **details: Any) -> Any:
@@ -24,7 +32,9 @@ def start(mode: Any, **details: Any) -> Any:
         disable_git=True,
         console="off",
         silent=mode == "offline",
-        init_timeout=CONNECT_SECONDS,
+        init_timeout=CONNECT_SECONDS if mode == "online" else LINGER_SECONDS,
+        finish_timeout=UPLOAD_SECONDS,
+        finish_timeout_raises=True,
     )
     try:
         run = wandb.init(mode=mode, settings=settings, **details)
@@ -37,13 +47,38 @@ def start(mode: Any, **details: Any) -> Any:
     return run
 
 
-if __name__ == "__main__":
-    messages = map(json.loads, sys.stdin)
-    run = start(**next(messages)[1])
+def relay(messages: "SimpleQueue[Any]") -> None:
+    details = messages.get()[1]
+    run = start(**details)
+    import wandb
+
     kind = None
-    for kind, content in messages:
+    for kind, content in iter(messages.get, None):
         if kind == "log":
             run.log(content)
         elif kind == "summary":
             run.summary.update(content)
+        elif kind == "success":  # the pages hold the plots and replays
+            for page in Path(details["dir"]).glob("*.html"):
+                run.log({page.stem: wandb.Html(page.read_text("utf-8"), inject=False)})
     run.finish(exit_code=int(kind != "success"))
+
+
+def listen(messages: "SimpleQueue[Any]") -> None:
+    """Keeps the pipe empty, so that the job never waits for W&B."""
+    with suppress(ValueError):  # the last line of a job that was killed
+        for line in sys.stdin:
+            messages.put(json.loads(line))
+    messages.put(None)
+    time.sleep(LINGER_SECONDS)
+    leave(1)
+
+
+def leave(status: int) -> NoReturn:
+    os._exit(status)
+
+
+if __name__ == "__main__":
+    queue: "SimpleQueue[Any]" = SimpleQueue()
+    threading.Thread(target=listen, args=(queue,), daemon=True).start()
+    relay(queue)

@@ -1,0 +1,130 @@
+"""A sweep whose jobs Optuna chooses. Its sampler is seeded, so a resumed search asks for the same jobs."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from hydra.core.override_parser.types import IntervalSweep, Override
+from hydra.core.plugins import Plugins
+from hydra.core.utils import JobReturn, JobStatus, configure_log
+
+from . import storage
+from .composition import OBJECTIVES, config_mistakes
+from .errors import UsageError, notify, suggest
+from .job import build_job
+from .pipeline import FAILURE, resume_command
+from .sweep_launch import Launch, metrics_of
+
+if TYPE_CHECKING:
+    from .sweep import Sweep
+
+SAMPLES = 50  # of a long range, checked before the search
+
+
+def wants_search(sweep: "Sweep") -> bool:
+    sweeper = sweep.config.hydra.sweeper._target_.rpartition(".")[2]
+    objectives = [key for key in OBJECTIVES if sweep.config.get(key) is not None]
+    if sweeper not in ("BasicSweeper", "OptunaSweeper"):
+        raise UsageError(f"{sweeper} is not supported. Choose hydra/sweeper=basic or hydra/sweeper=optuna.")
+    if sweeper == "OptunaSweeper" and len(objectives) != 1:
+        raise UsageError("Optuna needs one metric: set either maximize=METRIC or minimize=METRIC.")
+    if sweeper == "BasicSweeper" and objectives:
+        raise UsageError(f"{objectives[0]} needs hydra/sweeper=optuna.")
+    if sweeper == "BasicSweeper" and any(override.is_interval_sweep() for override in sweep.parsed):
+        raise UsageError(
+            "A grid cannot list an interval. Add maximize=METRIC or minimize=METRIC to search it."
+        )
+    return bool(objectives)
+
+
+class Search:
+    """Stands in for the launcher of Hydra's Optuna sweeper."""
+
+    def __init__(self, sweep: "Sweep") -> None:
+        self._sweep, self._launch = sweep, Launch(sweep)
+        self._direction = next(key for key in OBJECTIVES if sweep.config.get(key) is not None)
+        self._metric = str(sweep.config[self._direction])
+        self._values: dict[str, float] = {}
+        self._trials = 0
+
+    def run(self) -> None:
+        sweep, settings = self._sweep, self._sweep.config.hydra.sweeper
+        if not any(override.is_sweep_override() for override in sweep.parsed):
+            raise UsageError("There is nothing to search. Give a key a range, as in 'KEY=interval(0.1,2)'.")
+        if min(settings.n_trials, settings.n_jobs) < 1:
+            raise UsageError("hydra.sweeper.n_trials and hydra.sweeper.n_jobs must be at least 1.")
+        for overrides in _samples(sweep.parsed):
+            build_job(sweep.plan(0, overrides)[1])
+        settings.direction, settings.params = self._direction, None
+        settings.max_failure_rate = 1.0  # a failed job loses no other
+        if settings.sampler.get("seed", 0) is None:
+            settings.sampler.seed = 0
+        with config_mistakes():
+            sweeper: Any = Plugins.instance().instantiate_sweeper(
+                hydra_context=sweep.context, task_function=print, config=sweep.config
+            )
+        sweeper.sweeper.launcher = self
+        configure_log(sweep.config.hydra.hydra_logging, sweep.config.hydra.verbose)
+        notify(f"Searching with {settings.n_trials} jobs in {sweep.folder}")
+        try:
+            sweeper.sweep(sweep.arguments)
+        except ValueError:  # how Optuna says that it has no best trial
+            if self._values or self._trials < settings.n_trials:
+                raise
+            notify(f"No job gave a finite {self._metric}.")
+            return
+        best = (max if self._direction == "maximize" else min)(self._values, key=self._values.__getitem__)
+        print(f"\nBest {self._metric}: {self._values[best]:.4g}, in {sweep.label(best)}")
+        print("The best of many noisy results flatters: measure these values again with another seed.")
+
+    def launch(self, job_overrides: Sequence[Sequence[str]], initial_job_idx: int) -> list[JobReturn]:
+        sweep, jobs = self._sweep, {}
+        for number, overrides in enumerate(job_overrides, initial_job_idx):
+            name, config = sweep.plan(number, overrides)
+            with suppress(UsageError):  # values that do not go together fail their own job
+                config = build_job(config).config
+            jobs[name] = overrides, config
+        sweep.lay_out(jobs)
+        self._trials += len(jobs)
+        # A failed job stays failed, since the later ones were chosen without its value.
+        waiting = [name for name in jobs if not (sweep.has(name, storage.RESULT) or sweep.has(name, FAILURE))]
+        for batch in [[name] for name in waiting] if self._launch.is_serial else filter(None, [waiting]):
+            self._launch(batch)
+            self._value(batch[0])  # a misspelt metric shows with the first result
+        return [JobReturn(status=JobStatus.COMPLETED, _return_value=self._value(name)) for name in jobs]
+
+    def _value(self, name: str) -> float | None:
+        if not self._sweep.has(name, storage.RESULT):
+            return None
+        metrics = metrics_of(self._sweep.folder / name)
+        if self._metric not in metrics and not self._values:
+            raise UsageError(
+                f"{self._direction}={self._metric}: the jobs have no such metric. "
+                f"{suggest(self._metric, metrics)}\n"
+                f"Carry on with: {resume_command(self._sweep.folder)} {self._direction}=METRIC"
+            )
+        if (value := metrics.get(self._metric)) is not None:
+            self._values[name] = value
+        return value
+
+
+def _samples(overrides: list[Override]) -> Iterator[list[str]]:
+    """A few jobs that hold each listed value, and the ends and an inner point of each interval."""
+    choices = []
+    for override in overrides:
+        values: list[Any]
+        if isinstance(interval := override.value(), IntervalSweep):
+            values = [interval.start, interval.end]
+            if isinstance(interval.start, float):
+                values.append(interval.start + (interval.end - interval.start) / math.pi)
+        elif override.is_sweep_override():
+            values = list(
+                islice(override.sweep_string_iterator(), SAMPLES if override.is_range_sweep() else None)
+            )
+        else:
+            values = [override.get_value_element_as_str()]
+        choices.append([f"{override.get_key_element()}={value}" for value in values])
+    for index in range(max(map(len, choices))):
+        yield [values[index % len(values)] for values in choices]

@@ -31,6 +31,10 @@ CONFIG_PATH = "pkg://framework.conf"
 GROUPS = (*KINDS, "experiment")
 SLOTS = (*GROUPS, "planner@opponent", "learner@opponent")  # those of conf/config.yaml
 OBJECTIVES = ("maximize", "minimize")  # keys that steer a sweep, and are no part of its jobs
+PRESET = """A preset under conf/experiment starts like this:
+  # @package _global_
+  defaults:
+    - override /planner: random"""
 
 
 class ComponentSource(ConfigSource):
@@ -96,6 +100,8 @@ class Composer:
 
     def normalise(self, override: str) -> str:
         """The override as Hydra needs it. A + is optional: schemas find the typos that it would guard."""
+        if not isinstance(override, str):
+            raise UsageError(f'{override!r} is not text. Give overrides one by one: "env=maze", "seed=1".')
         match = re.fullmatch(r"\+{0,2}([^=~]+)=(.*)", override.strip(), re.DOTALL)
         if match is None and not override.startswith("~"):
             raise UsageError(f"{override!r} is not of the form key=value, as in env=maze or seed=1.")
@@ -114,14 +120,24 @@ class Composer:
             if value and "(" not in value:  # Hydra expands functions such as glob(*) itself
                 self._check_choices(group, value.split(","))
             return f"{key}={value}" if key in SLOTS else f"+{key}={value}"
+        if "." not in group and self.options(group) and group not in GROUPS:  # such as a preset brings in
+            return override.strip()
         if group != key:
             raise UsageError(f"Unknown group {group!r}. {suggest(group, GROUPS)}")
         return f"++{key}={_parsable(value)}"
 
     def compose(self, overrides: Sequence[str], mode: RunMode = RunMode.RUN) -> DictConfig:
         """The config of overrides that have been normalised."""
-        with config_mistakes():
-            return self.loader.load_configuration("config", list(overrides), mode)
+        try:
+            with config_mistakes():
+                config = self.loader.load_configuration("config", list(overrides), mode)
+                if "experiment" in config:
+                    raise UsageError("The experiment's keys landed under experiment, and not at the top.")
+                return config
+        except UsageError as error:
+            if "experiment" not in str(error) and not str(error).startswith("Multiple values"):
+                raise
+            raise UsageError(f"{error}\n{PRESET}") from None
 
     def _check_choices(self, group: str, names: list[str]) -> None:
         choices = self.options(group)
@@ -155,7 +171,11 @@ def _parsable(value: str) -> str:
 def plain(config: DictConfig) -> dict[str, Any]:
     """A job's config as plain, resolved containers, without what belongs to Hydra or to a sweep."""
     with config_mistakes():
-        own = OmegaConf.masked_copy(config, [str(key) for key in config if key not in ("hydra", *OBJECTIVES)])
+        # Hydra's ~learner drops the choice, but not the options that a preset gave it.
+        signs = {key_of(override): override[0] for override in config.hydra.overrides.task}
+        dropped = [kind for kind in KINDS if signs.get(kind) == "~"]
+        kept = [str(key) for key in config if key not in ("hydra", *OBJECTIVES, *dropped)]
+        own = OmegaConf.masked_copy(config, kept)
         return cast(dict[str, Any], OmegaConf.to_container(own, resolve=True, throw_on_missing=True))
 
 

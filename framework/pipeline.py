@@ -8,6 +8,7 @@ import time
 import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -43,19 +44,31 @@ def run_composed(composed: DictConfig, overrides: list[str]) -> Result:
             folder = storage.claim(Path(composed.hydra.run.dir))
     else:
         folder = Path(str(config["resume"])).expanduser()
-        job = build_job(resumed(storage.stopped_config(folder), config, overrides))
+        job = job_in(folder, resumed(storage.stopped_config(folder), config, overrides))
     try:
         with sole_user(folder):
             return execute(job, folder)
     except KeyboardInterrupt:
-        notify(f"Stopped. Carry on with: {resume_command(folder)}")
+        if (folder / storage.RESULT).exists():
+            notify(f"The run had finished. It is in {folder}")
+        else:
+            notify(f"Stopped. Carry on with: {resume_command(folder)}")
         raise
+
+
+def job_in(folder: Path, config: dict[str, Any]) -> Job:
+    """The job of a folder that exists. If that has its copy of a saved agent, the original is not needed."""
+    if "agent" not in config or not (folder / storage.AGENT).exists():
+        return build_job(config)
+    job = build_job(config | {"agent": str(folder)})
+    return replace(job, config=job.config | {"agent": config["agent"]})
 
 
 def execute(job: Job, folder: Path) -> Result:
     folder = folder.resolve()
     write_config(folder, job.config)
     (folder / FAILURE).unlink(missing_ok=True)
+    stops: list[int] = []
     with (
         on_stop_signal(signal.default_int_handler),
         Tracker(folder, job.title, job.config, job.wandb) as tracker,
@@ -68,7 +81,10 @@ def execute(job: Job, folder: Path) -> Result:
             record_failure(folder, error)
             raise
         tracker.summarise(result.metrics)
-        _report(result)
+        with on_stop_signal(lambda number, _: stops.append(number)):  # no resume would write the report
+            _report(result)
+    if stops:
+        raise KeyboardInterrupt
     return result
 
 
@@ -111,6 +127,8 @@ def _learn_and_evaluate(job: Job, run: Run) -> Result:
     started = time.perf_counter()
     agent = run.train(job.seat, job.env)
     # Stored before it is measured, so that a failed evaluation costs no training.
+    if isinstance(job.seat, Learner):  # one that trained again need not have come out the same
+        shutil.rmtree(run.folder / storage.AGENT, ignore_errors=True)
     if not (run.folder / storage.AGENT).exists():
         if job.saved:
             job.saved.copy_to(run.folder)

@@ -25,7 +25,7 @@ from .checkpoints import FREE_KEYS, on_stop_signal
 from .composition import OBJECTIVES, Composer, config_mistakes, key_of, plain
 from .errors import UsageError, notify
 from .job import build_job
-from .pipeline import FAILURE, SWEEP, resume_command, resumed, sole_user, write_config
+from .pipeline import FAILURE, SWEEP, job_in, resume_command, resumed, sole_user, write_config
 from .sweep_launch import Launch, failure_of
 from .sweep_search import Search, wants_search
 
@@ -165,12 +165,15 @@ class Sweep:
                 config = resumed(storage.stopped_config(self.folder / name), changed, changes)
             else:  # deleted, to have it done again
                 config = self.plan(number, [*overrides, *changes])[1]
-            jobs[name] = overrides, build_job(config).config
+            jobs[name] = overrides, job_in(self.folder / name, config).config
         return jobs
 
     def _open(self) -> None:
         if not self._is_open:
-            storage.claim(self.folder)
+            try:
+                storage.claim(self.folder)
+            except UsageError as error:
+                raise UsageError(str(error).replace("hydra.run.dir", "hydra.sweep.dir")) from None
             self._held.enter_context(sole_user(self.folder))
             if (self.folder / SWEEP).exists():
                 self.jobs = _read_record(self.folder)["jobs"]

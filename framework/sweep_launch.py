@@ -6,6 +6,7 @@ import select
 import shutil
 import signal
 import socket
+import sys
 import threading
 import time
 import uuid
@@ -24,8 +25,7 @@ from . import storage
 from .checkpoints import on_stop_signal
 from .composition import config_mistakes, quoted
 from .errors import UsageError, notify
-from .job import build_job
-from .pipeline import FAILURE, execute, record_failure, sole_user
+from .pipeline import FAILURE, execute, job_in, record_failure, sole_user
 
 if TYPE_CHECKING:
     from .sweep import Sweep
@@ -57,11 +57,11 @@ class Task:
             return
         try:
             with sole_user(folder):
-                job = build_job(storage.stopped_config(folder))
+                job = job_in(folder, storage.stopped_config(folder))
                 if self.workers and "workers" not in job.config:
                     job = replace(job, workers=min(job.workers, self.workers))
                 execute(job, folder)
-        except (Exception, SystemExit) as error:
+        except Exception as error:
             record_failure(folder, error)
             if (folder / storage.RESULT).exists():
                 notify(f"{self.labels[folder]} has its result, but then {failure_of(folder)}")
@@ -202,7 +202,8 @@ def _stopping_with_the_sweep(stop: Path) -> Iterator[None]:
             watcher.start()
             yield
     except KeyboardInterrupt:
-        pass
+        if "SUBMITIT_EXECUTOR" in os.environ:  # to return would tell it that a requeued job is over
+            sys.exit("Stopped.")
     finally:
         signal.set_wakeup_fd(previous)
         sender.close()

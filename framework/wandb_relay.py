@@ -5,14 +5,13 @@ A job that ends without saying "success" is recorded as failed, even if it was k
 
 import json
 import os
-import signal
 import sys
 import threading
 import time
 from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any, NoReturn
+from typing import Any
 
 CONNECT_SECONDS = 10
 UPLOAD_SECONDS = 30
@@ -32,6 +31,7 @@ def start(mode: Any, **details: Any) -> Any:
         disable_git=True,
         console="off",
         silent=mode == "offline",
+        quiet=True,
         init_timeout=CONNECT_SECONDS if mode == "online" else LINGER_SECONDS,
         finish_timeout=UPLOAD_SECONDS,
         finish_timeout_raises=True,
@@ -61,7 +61,10 @@ def relay(messages: "SimpleQueue[Any]") -> None:
         elif kind == "success":  # the pages hold the plots and replays
             for page in Path(details["dir"]).glob("*.html"):
                 run.log({page.stem: wandb.Html(page.read_text("utf-8"), inject=False)})
-    run.finish(exit_code=int(kind != "success"))
+    try:
+        run.finish(exit_code=int(kind != "success"))
+    except TimeoutError:
+        sys.exit(f"W&B stopped answering. Upload the rest with: wandb sync {Path(run.dir).parent}")
 
 
 def listen(messages: "SimpleQueue[Any]") -> None:
@@ -71,11 +74,7 @@ def listen(messages: "SimpleQueue[Any]") -> None:
             messages.put(json.loads(line))
     messages.put(None)
     time.sleep(LINGER_SECONDS)
-    leave(1)
-
-
-def leave(status: int) -> NoReturn:
-    os._exit(status)
+    os._exit(1)  # W&B's own child ends when its parent has gone
 
 
 if __name__ == "__main__":

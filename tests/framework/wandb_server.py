@@ -10,7 +10,9 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self._body())
         if self.server.silent.is_set():
-            self.server.closing.wait()
+            self.server.asked.set()
+            self.rfile.read()
+            self.server.hung_up.set()
         elif self.path.endswith("file_stream"):
             self.server.streamed.append(request)
             self._answer({"exitcode": None, "limits": {}})
@@ -28,7 +30,9 @@ class Handler(BaseHTTPRequestHandler):
             bucket = {"id": "b", "name": variables.get("name"), "displayName": "run", "project": project}
             return {"upsertBucket": {"bucket": bucket, "inserted": True}}
         if "createRunFiles" in query:
-            files = [{"name": name, "uploadUrl": f"{self.server.url}/upload/{name}"} for name in variables["files"]]
+            files = [
+                {"name": name, "uploadUrl": f"{self.server.url}/upload/{name}"} for name in variables["files"]
+            ]
             return {"createRunFiles": {"runID": "b", "uploadHeaders": [], "files": files}}
         return {"viewer": {"id": "v", "entity": "tester", "username": "tester", "flags": "{}"}}
 
@@ -55,11 +59,10 @@ class WandbServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.upserts, self.streamed, self.files = [], [], {}
-        self.silent, self.closing = threading.Event(), threading.Event()
+        self.silent, self.asked, self.hung_up = threading.Event(), threading.Event(), threading.Event()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def close(self):
-        self.closing.set()
         self.shutdown()
         self.server_close()
 

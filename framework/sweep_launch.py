@@ -6,14 +6,17 @@ import select
 import shutil
 import signal
 import socket
+import subprocess
 import sys
 import threading
 import time
 import uuid
+from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from operator import methodcaller
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -31,7 +34,7 @@ if TYPE_CHECKING:
     from .sweep import Sweep
 
 STOP = ".stop"  # in the sweep's folder, where jobs in other processes and on other machines see it
-POLL_SECONDS = 0.5
+POLL_SECONDS, QUEUE_SECONDS = 0.5, 15  # between looks at the disk, and at Slurm's queue
 PROCESS = uuid.uuid4().hex  # process ids repeat across machines
 
 
@@ -105,7 +108,7 @@ class Launch:
         )
 
     def _share_the_cores(self, n_jobs: int) -> None:
-        from joblib import cpu_count, effective_n_jobs
+        from joblib import cpu_count, effective_n_jobs  # type: ignore[import-untyped]
 
         if n_jobs == 0:
             raise UsageError(
@@ -144,9 +147,11 @@ class Launch:
         except FailedJobError as error:
             raise UsageError(f"The jobs were refused: {error}\nCheck the hydra.launcher options.") from None
         waiting = dict(zip(names, submitted, strict=True))
-        while waiting and not (self._task.stop.exists() and self._kind == "SlurmLauncher"):
+        on_slurm = self._kind == "SlurmLauncher"
+        is_over = SlurmQueue().has_left if on_slurm else methodcaller("done")
+        while waiting and not (on_slurm and self._task.stop.exists()):
             time.sleep(POLL_SECONDS)
-            for name in [name for name, job in waiting.items() if job.done()]:
+            for name in [name for name, job in waiting.items() if is_over(job)]:
                 log = waiting.pop(name).paths.stderr
                 if self._has_ended(name):
                     announce(self._sweep.label(name), self._sweep.folder / name)
@@ -161,6 +166,23 @@ class Launch:
     def _blame(self, name: str, message: str) -> None:
         record_failure(self._sweep.folder / name, UsageError(message))
         announce(self._sweep.label(name), self._sweep.folder / name)
+
+
+class SlurmQueue:
+    """submitit asks sacct, which never sees a job end on a cluster that keeps no accounts."""
+
+    def __init__(self) -> None:
+        self._asked = time.monotonic()
+        self._listings: deque[set[str]] = deque(maxlen=2)  # two, since a shared disk lags behind the queue
+
+    def has_left(self, job: Any) -> bool:
+        if time.monotonic() - self._asked > QUEUE_SECONDS:
+            command = ["squeue", "--me", "--all", "--array", "--noheader", "--format=%i"]
+            answer = subprocess.run(command, capture_output=True, text=True)
+            if answer.returncode == 0:
+                self._listings.append(set(answer.stdout.split()))
+            self._asked = time.monotonic()
+        return job.paths.result_pickle.exists() or sum(job.job_id not in ids for ids in self._listings) == 2
 
 
 def metrics_of(folder: Path) -> dict[str, float | None]:

@@ -117,7 +117,7 @@ def _samples(overrides: list[Override]) -> Iterator[list[str]]:
         values: list[Any]
         if isinstance(interval := override.value(), IntervalSweep):
             values = [interval.start, interval.end]
-            if isinstance(interval.start, float):
+            if isinstance(interval.start, float) and interval.end is not None:
                 values.append(interval.start + (interval.end - interval.start) / math.pi)
         elif override.is_sweep_override():
             values = list(

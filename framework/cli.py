@@ -4,7 +4,6 @@ import errno
 import os
 import sys
 import textwrap
-from collections import ChainMap
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -32,11 +31,11 @@ Examples:
 
 def main(arguments: Sequence[str]) -> int:
     try:
-        commands = ChainMap(*registry().manager.hook.playout_commands())
+        commands = registry().offers["command"]
         if not arguments:
             print(_overview(sorted(commands)))
         elif arguments[0] in commands:
-            commands[arguments[0]](arguments[1:])
+            registry().find("command", arguments[0])(arguments[1:])
         else:
             return _launch(arguments)
     except UsageError as error:

@@ -144,6 +144,7 @@ class Composer:
         for name in names:
             if name not in choices:
                 raise registry().unknown(group, name, choices)
+            registry().check_yaml(group, name)
             own, built_in = (
                 Path("conf", group, f"{name}.yaml"),
                 files("framework.conf") / group / f"{name}.yaml",

@@ -146,9 +146,7 @@ def _report(result: Result) -> None:
     record = {"metrics": result.metrics, "seconds": result.seconds, "config": result.config}
     storage.write_text(result.folder / storage.RESULT, storage.to_json(record, indent=2))
     shutil.rmtree(result.folder / storage.CHECKPOINTS, ignore_errors=True)
-    hooks = registry().manager.hook
-    sections = [section for offer in hooks.playout_report_sections(result=result) for section in offer]
-    hooks.playout_finish(result=result, sections=sections)
+    registry().report(result)
 
 
 def resumed(stored: dict[str, Any], composed: dict[str, Any], overrides: list[str]) -> dict[str, Any]:

@@ -1,8 +1,13 @@
-"""A run's report.html."""
+"""A run's report.html, and the `report` command that compares many runs."""
 
 from collections.abc import Sequence
 
 from framework import Result, hookimpl
+
+
+@hookimpl
+def playout_commands() -> dict[str, str]:
+    return {"report": f"{__name__}.summary:report"}
 
 
 @hookimpl

@@ -14,31 +14,34 @@ from .replays import replay_html
 
 
 def write_report(result: Result, sections: Sequence[str]) -> None:
-    assets = files(__package__)
     timing = ", ".join(
         f"{seconds:.1f} s to {stage}" for stage, seconds in result.seconds.items() if seconds >= 0.05
     )
     exhibits = [*result.exhibits, *curves(result.history)]
-    page = f"""<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{escape(result.title)}</title>
-<style>{(assets / "report.css").read_text("utf-8")}</style>
-<h1>{escape(result.title)}</h1>
-<main>
+    body = f"""<main>
 <section><h2>Results</h2>{_table_html(result.table())}<p>{escape(timing)}</p></section>
-{"".join(map(_section, exhibits))}
+{"".join(map(section_html, exhibits))}
 {"".join(f"<section>{section}</section>" for section in sections)}
 </main>
 <details><summary>Config</summary><pre>{escape(OmegaConf.to_yaml(result.config))}</pre></details>
-<script>{(assets / "replay.js").read_text("utf-8")}</script>
+<script>{(files(__package__) / "replay.js").read_text("utf-8")}</script>"""
+    write_text(result.folder / "report.html", page_html(result.title, body))
+
+
+def page_html(title: str, body: str) -> str:
+    return f"""<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{escape(title)}</title>
+<style>{(files(__package__) / "report.css").read_text("utf-8")}</style>
+<h1>{escape(title)}</h1>
+{body}
 </html>
 """
-    write_text(result.folder / "report.html", page)
 
 
-def _section(exhibit: Exhibit) -> str:
+def section_html(exhibit: Exhibit) -> str:
     match exhibit:
         case Plot():
             body = plot_html(exhibit)

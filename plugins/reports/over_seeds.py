@@ -1,0 +1,67 @@
+"""One estimate from the runs of several seeds."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import NDArray
+
+from framework import Estimate
+from framework.statistics import TAIL, mean
+
+RESAMPLES = 2000
+SEEDS_FOR_IQM = 4  # with fewer, no quarter can be cut from each end
+SEEDS_FOR_IQM_INTERVAL = 6  # with fewer, even their whole range misses the centre more than 5% of the time
+UNKNOWN = Estimate(math.nan, math.nan, math.nan)
+
+
+def mean_over_seeds(runs: Sequence[Estimate]) -> Estimate:
+    """The interval holds the bootstrap's and Student's, since a bootstrap of few values is far too narrow."""
+    if len(runs) == 1:
+        return runs[0]
+    values = np.array([run.value for run in runs])
+    if not np.isfinite(values).all():  # leaving out a seed for its value would bias the rest
+        return UNKNOWN
+    student = mean(values)
+    resampled = values[_resamples(len(values))].mean(axis=1)
+    return _widened(student, np.quantile(resampled, [TAIL, 1 - TAIL]), runs)
+
+
+def iqm_over_seeds(runs: Sequence[Estimate]) -> Estimate:
+    """The mean of the middle half, with Hesterberg's expanded percentile bootstrap."""
+    from scipy.special import stdtrit
+
+    values, count = np.array([run.value for run in runs]), len(runs)
+    if count < SEEDS_FOR_IQM or not np.isfinite(values).all():
+        return UNKNOWN
+    centre = float(_middle_mean(values))
+    if count < SEEDS_FOR_IQM_INTERVAL:
+        return UNKNOWN._replace(value=centre)
+    tail = NormalDist().cdf(math.sqrt(count / (count - 1)) * stdtrit(count - 1, TAIL))
+    bounds = np.quantile(_middle_mean(values[_resamples(count)]), [tail, 1 - tail])
+    return _widened(Estimate(centre, centre, centre), bounds, runs)
+
+
+def _widened(estimate: Estimate, bounds: NDArray[np.float64], runs: Sequence[Estimate]) -> Estimate:
+    """Seeds that agree by luck, or all win 10 to 0, still leave the error of each run's own measurement."""
+
+    def pooled(margins: list[float]) -> float:
+        return math.hypot(*filter(math.isfinite, margins)) / len(runs)
+
+    low = estimate.value - pooled([run.value - run.low for run in runs])
+    high = estimate.value + pooled([run.high - run.value for run in runs])
+    return Estimate(
+        estimate.value, min(estimate.low, float(bounds[0]), low), max(estimate.high, float(bounds[1]), high)
+    )
+
+
+def _middle_mean(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    count = values.shape[-1]
+    return np.sort(values)[..., count // 4 : count - count // 4].mean(axis=-1)
+
+
+@cache
+def _resamples(count: int) -> NDArray[np.int64]:
+    return np.random.default_rng(0).integers(count, size=(RESAMPLES, count))

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import UsageError
+from .interrupts import SafeHandler
 from .storage import FORMAT, check_format, replacing
 from .tracking import Tracker
 
@@ -61,7 +62,9 @@ def on_stop_signal(handler: Callable[[int, Any], None]) -> Iterator[None]:
     """Handle Ctrl-C and SIGTERM in this block. Python lets only the main thread do so."""
     is_main = threading.current_thread() is threading.main_thread()
     previous = {
-        number: signal.signal(number, handler) for number in (signal.SIGINT, signal.SIGTERM) if is_main
+        number: signal.signal(number, SafeHandler(handler))
+        for number in (signal.SIGINT, signal.SIGTERM)
+        if is_main
     }
     try:
         yield

@@ -1,15 +1,15 @@
 """Lets compiled loops call rules in plain Python. A state is then a handle: the address of its row."""
 
 import ctypes
-import threading
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from ..environment import EVERYONE, NOBODY, Environment, Position
-from ..seeds import derive_seed
-from .jit import Array, Record
+from ..interrupts import Shelter, guarded
+from .jit import Array
 from .rules import SIGNATURES, Rules
 
 C_TYPES = {
@@ -18,30 +18,22 @@ C_TYPES = {
     "float64": ctypes.c_double,
     "stream": ctypes.POINTER(ctypes.c_uint64),
     "*uint8": ctypes.c_void_p,
-    "*int32": ctypes.POINTER(ctypes.c_int32),
-    "*float32": ctypes.POINTER(ctypes.c_float),
     "*float64": ctypes.POINTER(ctypes.c_double),
 }
+OPTIONAL_RULES = ("heuristic", "is_cut", "playout")
 # After a failure every game is over and offers one action, so that any loop winds down safely.
 AFTER_FAILURE = {"player": NOBODY, "legal": 1, "outcomes": 1}
 
 
-class _Failure(threading.local):
-    error: BaseException | None = None
-
-
-class CallbackRules(Rules):
+class CallbackRules(Shelter, Rules):
     flat = False
 
     def __init__(self, env: Environment) -> None:
         super().__init__(env, state_bytes=1)
         self._positions: dict[int, Position] = {}
-        self._failure = _Failure()
         names = ["reset", "player", "legal", "apply", "outcomes", "key", "observe", "copy"]
         names += [
-            name
-            for name in ("heuristic", "is_cut")
-            if getattr(type(env), name) is not getattr(Environment, name)
+            name for name in OPTIONAL_RULES if getattr(type(env), name) is not getattr(Environment, name)
         ]
         self._callbacks = {name: self._callback(name, getattr(self, f"_{name}")) for name in names}
         addresses = {name: ctypes.cast(f, ctypes.c_void_p).value or 0 for name, f in self._callbacks.items()}
@@ -53,82 +45,85 @@ class CallbackRules(Rules):
     def fetch(self, state: Array) -> Position:
         return self._positions[state.ctypes.data]
 
-    def __enter__(self) -> Record:
-        return self._table
-
-    def __exit__(self, *failure: object) -> None:
-        error, self._failure.error = self._failure.error, None
-        if error is not None:
-            raise error
-
     def _callback(self, name: str, rule: Callable[..., Any]) -> Any:
-        def guarded(setup: int, *arguments: Any) -> Any:
-            # ctypes would print an exception and carry on, so it is kept for `__exit__`.
-            if self._failure.error is None:
-                try:
-                    return rule(*arguments)
-                except BaseException as error:
-                    self._failure.error = error
-            return AFTER_FAILURE.get(name, 0)
-
+        env = self.env
+        # A pointer to a whole array is filled in one assignment, and never past its end.
+        c_types = C_TYPES | {
+            "*int32": ctypes.POINTER(ctypes.c_int32 * (env.move_limit if name == "playout" else env.actions)),
+            "*float32": ctypes.POINTER(ctypes.c_char * (4 * math.prod(env.observation_shape))),
+        }
         result, parameters = SIGNATURES[name]
-        kinds: list[Any] = [C_TYPES[kind] for kind in (result, "*uint8", "*uint8", *parameters)]
-        return ctypes.CFUNCTYPE(*kinds)(guarded)
+        kinds: list[Any] = [c_types[kind] for kind in (result, "*uint8", "*uint8", *parameters)]
+        return ctypes.CFUNCTYPE(*kinds)(guarded(rule, AFTER_FAILURE.get(name, 0)))
 
-    def _reset(self, state: int, rng: Any) -> None:
+    def _reset(self, setup: int, state: int, rng: Any) -> None:
         self._positions[state] = self.env.reset(_take_seed(rng))
 
-    def _player(self, state: int) -> int:
+    def _player(self, setup: int, state: int) -> int:
         return int(self.env.mover(self._positions[state]))
 
-    def _legal(self, state: int, player: int, actions: Any) -> int:
+    def _legal(self, setup: int, state: int, player: int, actions: Any) -> int:
         return self._write_actions(list(self.env.legal(self._positions[state], player)), actions)
 
-    def _apply(self, state: int, action: Any, rewards: Any, rng: Any) -> None:
+    def _apply(self, setup: int, state: int, action: Any, rewards: Any, rng: Any) -> None:
         env, position = self.env, self._positions[state]
         if env.simultaneous and env.mover(position) == EVERYONE:
             action = tuple(action // env.actions**player % env.actions for player in range(env.players))
         self._positions[state], earned = env.apply(position, action, _take_seed(rng) if env.noisy else 0)
-        for player in range(env.players):
-            rewards[player] += earned[player]
+        self._add_rewards(earned, rewards)
 
-    def _outcomes(self, state: int, actions: Any, probabilities: Any) -> int:
+    def _playout(self, setup: int, state: int, rewards: Any, rng: Any, actions: Any, movers: Any) -> int:
+        earned, played, players = self.env.playout(self._positions[state], _take_seed(rng))
+        self._add_rewards(earned, rewards)
+        if (count := len(played)) <= self.env.move_limit:
+            actions.contents[:count], movers.contents[:count] = played, players
+        return count
+
+    def _outcomes(self, setup: int, state: int, actions: Any, probabilities: Any) -> int:
         odds = self.env.outcomes(self._positions[state])
         count = self._write_actions(list(odds), actions)
         for index, probability in enumerate(odds.values()):
             probabilities[index] = probability
         return count
 
-    def _key(self, state: int, player: int) -> int:
+    def _key(self, setup: int, state: int, player: int) -> int:
         return int(self.env.key(self._positions[state], player))
 
-    def _observe(self, state: int, player: int, out: Any) -> None:
+    def _observe(self, setup: int, state: int, player: int, out: Any) -> None:
         observation = np.asarray(self.env.observe(self._positions[state], player), np.float32)
         if observation.shape != self.env.observation_shape:
             raise ValueError(f"{self.env.name} observes {observation.shape}, not its observation_shape")
-        ctypes.memmove(out, observation.tobytes(), observation.nbytes)
+        out.contents.raw = observation.tobytes()
 
-    def _heuristic(self, state: int, player: int) -> float:
+    def _heuristic(self, setup: int, state: int, player: int) -> float:
         return float(self.env.heuristic(self._positions[state], player))
 
-    def _is_cut(self, state: int) -> int:
+    def _is_cut(self, setup: int, state: int) -> int:
         return int(self.env.is_cut(self._positions[state]))
 
-    def _copy(self, target: int, source: int) -> None:
+    def _copy(self, setup: int, target: int, source: int) -> None:
         self._positions[target] = self._positions[source]
 
-    def _write_actions(self, listed: list[int], actions: Any) -> int:
-        limit = self.env.actions
-        if not (0 < len(listed) <= limit and min(listed) >= 0 and max(listed) < limit):
+    def _write_actions(self, listed: Sequence[int], actions: Any) -> int:
+        count, limit = len(listed), self.env.actions
+        if not (0 < count <= limit and min(listed) >= 0 and max(listed) < limit):
             raise ValueError(
                 f"{self.env.name} must list 1 to {limit} actions from 0 to {limit - 1}, not {listed}"
             )
-        for index, action in enumerate(listed):
-            actions[index] = action
-        return len(listed)
+        actions.contents[:count] = listed
+        return count
+
+    def _add_rewards(self, earned: Sequence[float], rewards: Any) -> None:
+        if len(earned) != self.env.players:
+            raise ValueError(f"{self.env.name} must give a reward for each of its players, not {earned}")
+        for player, reward in enumerate(earned):
+            if reward:
+                rewards[player] += reward
 
 
 def _take_seed(rng: Any) -> int:
+    """The stream's state. The next is a folded product, as in wyrand: a hash would cost more than a rule."""
     seed = rng[0]
-    rng[0] = derive_seed(seed)
+    product = (seed + 0xA0761D6478BD642F) * (seed ^ 0xE7037ED1A0B428DB)
+    rng[0] = (product ^ product >> 64) % 2**63
     return seed

@@ -105,6 +105,11 @@ class Registry:
         component.name = name
         return component
 
+    def schema_defaults(self, kind: str, name: str) -> dict[str, Any]:
+        """The options that have their default in the schema, as plain data."""
+        schema = _schema(self.find(kind, name))
+        return schema.model_construct().model_dump(mode="json")
+
     def check_yaml(self, group: str, name: str) -> None:
         """Hydra reads the first file of a name, and says nothing of the others."""
         path = f"{group}/{name}.yaml"
@@ -204,7 +209,7 @@ def _config_folder(path: object) -> Traversable:
 
 
 def _flaw(factory: Any, kind: str) -> str | None:
-    if not (isinstance(factory, type) and issubclass(factory, Component)):
+    if Component not in getattr(factory, "__mro__", ()):
         return f"{factory!r} is no subclass of Environment, Planner, Learner or Evaluator"
     if (found := getattr(factory, "kind", None)) != kind:
         return f"{factory.__name__} is of the kind {found}"

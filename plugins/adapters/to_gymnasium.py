@@ -8,10 +8,15 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 import framework
-from framework.needs import LISTED_ACTIONS, ONE_PLAYER
+from framework.needs import LISTED_ACTIONS, ONE_PLAYER, EnvironmentUser
 from framework.registry import registry
 
 MAX_EMPTY_EPISODES = 1000
+
+
+class _Gymnasium(EnvironmentUser):
+    name = "Gymnasium"
+    needs = (ONE_PLAYER, LISTED_ACTIONS)
 
 
 class Exported(gymnasium.Env[Any, Any]):
@@ -23,8 +28,7 @@ class Exported(gymnasium.Env[Any, Any]):
         self, name: str, render_mode: str | None = None, illegal_reward: float = -1.0, **options: Any
     ) -> None:
         self.env: framework.Environment = framework.make("env", name, **options)
-        if unmet := [need.phrase for need in (ONE_PLAYER, LISTED_ACTIONS) if not need.is_met(self.env)]:
-            raise framework.UsageError(f"Gymnasium does not fit {name}: it needs {' and '.join(unmet)}.")
+        _Gymnasium().check(self.env)
         self.render_mode, self.illegal_reward = render_mode, illegal_reward
         self.action_space = spaces.Discrete(self.env.actions)
         shape, bound = self.env.observation_shape, float(np.finfo(np.float32).max)
@@ -35,9 +39,7 @@ class Exported(gymnasium.Env[Any, Any]):
     ) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
         self._tries = 0
-        for _ in range(
-            MAX_EMPTY_EPISODES
-        ):  # Gymnasium has no way to say that an episode is over at its start
+        for _ in range(MAX_EMPTY_EPISODES):  # Gymnasium cannot say that an episode is over at its start
             self.state = self.env.initial_state(int(self.np_random.integers(2**63)))
             if not self.env.is_terminal(self.state):
                 return self._observation(), self._info()

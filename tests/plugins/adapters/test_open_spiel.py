@@ -1,0 +1,106 @@
+import random
+
+import numpy as np
+import pyspiel
+import pytest
+
+import framework
+from framework import UsageError, testing
+from framework.compiled import Batch
+
+GAMES = [
+    kind.short_name
+    for kind in pyspiel.registered_games()
+    if kind.default_loadable
+    and kind.information != pyspiel.GameType.Information.IMPERFECT_INFORMATION
+    and kind.dynamics != pyspiel.GameType.Dynamics.MEAN_FIELD
+    and kind.chance_mode != pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC
+    and kind.short_name != "morpion_solitaire"
+]
+
+
+def make(name, **arguments):
+    return framework.make("env", "open_spiel", id=name, arguments=arguments)
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_every_game_that_is_taken_keeps_the_contract(name):
+    testing.check_environment(make(name), episodes=1, moves=12)
+
+
+@pytest.mark.parametrize(
+    "name", ["connect_four", "pig", "2048", "cliff_walking", "markov_soccer", "laser_tag"]
+)
+def test_rewards_add_up_to_open_spiels_returns(name):
+    game, player = make(name), framework.make("planner", "random")
+    batch = Batch(game, range(2))
+    batch.finish([player] * game.players)
+    for slot in range(2):
+        end = batch.state(slot)
+        assert end.position.is_terminal()
+        assert end.returns == pytest.approx(end.position.returns())
+
+
+@pytest.mark.parametrize("name", ["pig(winscore=8)", "cliff_walking(horizon=6)", "oshi_zumo(coins=4)"])
+def test_the_playout_earns_what_random_steps_earn(name):
+    game, rng = make(name), random.Random(0)
+    start = game.initial_state()
+
+    def stepped(seed):
+        state = game.initial_state(seed)
+        while not game.is_over(state):
+            own = [state.mover] if state.mover >= 0 else range(game.players)
+            moves = [rng.choice(game.legal_actions(state, player)) for player in own]
+            state = game.step(state, moves[0] if state.mover >= 0 else moves)
+        return state.returns[0], state.moves
+
+    playouts = (game.playout(start.position, seed) for seed in range(500))
+    fast = np.array([(rewards[0], len(moves)) for rewards, moves, _ in playouts])
+    slow = np.array([stepped(seed) for seed in range(500)])
+    error = np.sqrt((fast.var(axis=0) + slow.var(axis=0)) / 500)
+    assert (abs(fast.mean(axis=0) - slow.mean(axis=0)) <= 3.5 * error).all()
+
+
+def test_uct_takes_a_win_and_leaves_the_position_alone():
+    game = make("connect_four")
+    state = game.initial_state()
+    for action in (3, 0, 3, 0, 3, 6):
+        state = game.step(state, action)
+    decision = framework.make("planner", "uct", iterations=300).plan(game, state)
+    assert game.action_name(state, decision.action) == "x3"
+    assert state.position.history() == [3, 0, 3, 0, 3, 6]
+
+
+def test_exact_methods_find_the_known_values():
+    game = make("tic_tac_toe")
+    assert framework.make("planner", "alpha_beta").plan(game, game.initial_state()).value == 0
+    # One step up, seven along the edge and one down, at -1 each.
+    cliff = make("cliff_walking", width=8)
+    agent = framework.make("learner", "value_iteration").train(cliff)
+    assert agent.plan(cliff, cliff.initial_state()).value == pytest.approx(-9)
+
+
+def test_parameters_come_from_the_id_or_from_arguments(run):
+    assert make("connect_four(rows=4)", columns=5).observation_shape == (3, 4, 5)
+    result = run(
+        "env=open_spiel", "env.id=pig(winscore=5,diceoutcomes=4)", "planner=random", "evaluator.games=2"
+    )
+    assert result.metrics["games"] == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "message"),
+    [
+        ("kuhn_poker", {}, "hides information"),
+        ("goofspiel", {"imp_info": True}, "hides information"),
+        ("mfg_garnet", {}, "mean-field"),
+        ("stones_and_gems", {}, "its own random numbers"),
+        ("morpion_solitaire", {}, "corrupts memory"),
+        ("connect4", {}, "Did you mean connect_four"),
+        ("connect_four", {"row": 5}, "Unknown parameter 'row'"),
+        ("connect_four(rows=5", {}, "cannot make"),
+    ],
+)
+def test_what_does_not_fit_is_refused(name, arguments, message):
+    with pytest.raises(UsageError, match=message):
+        make(name, **arguments)

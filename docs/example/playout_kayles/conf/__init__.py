@@ -1,0 +1,1 @@
+"""Hydra reads configs only from a folder that is a package."""

@@ -1,0 +1,2 @@
+defaults: [kayles, _self_]
+name: fast_kayles

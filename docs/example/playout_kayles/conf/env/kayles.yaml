@@ -1,0 +1,2 @@
+name: kayles
+pins: 12

@@ -1,0 +1,110 @@
+"""docs/plugins.md and its package, installed outside the checkout."""
+
+import json
+import re
+import runpy
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import framework
+from framework.registry import registry
+from tests import test_fits
+from tests.conftest import ROOT
+
+EXAMPLE = ROOT / "docs/example"
+BLOCKS = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/plugins.md").read_text(), re.DOTALL)
+COMMANDS = [
+    shlex.split(line, comments=True)[3:]
+    for language, text in BLOCKS
+    for line in text.splitlines()
+    if language == "sh" and line.startswith("python -m framework ")
+]
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("plugin")
+    source = shutil.copytree(EXAMPLE, folder / "source", ignore=shutil.ignore_patterns("build", "*.egg-info"))
+    offline = ("--no-deps", "--no-index", "--no-build-isolation")
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", *offline, "--target", folder / "site", source], check=True
+    )
+    shutil.rmtree(source)
+    return folder / "site"
+
+
+@pytest.fixture
+def kayles(site, monkeypatch):
+    monkeypatch.syspath_prepend(site)
+    registry.cache_clear()
+    yield
+    registry.cache_clear()
+
+
+def test_the_code_shown_is_the_packages():
+    files = [path.read_text() for suffix in ("py", "yaml", "toml") for path in EXAMPLE.rglob(f"*.{suffix}")]
+    shown = [text for language, text in BLOCKS if language != "sh"]
+    assert len(shown) >= 8
+    for text in shown:
+        assert any(text in file for file in files), text
+
+
+def test_help_lists_the_plugins_components_and_their_options(site, command):
+    usage = command("env=kayles", "planner=flat", "--help", paths=[site]).stdout
+    for expected in ("fast_kayles", "flat", "monte_carlo", "blunders", "kayles_study", "pins: 12"):
+        assert expected in usage
+
+
+def test_the_tutorials_sweep_runs_in_joblib_workers(site, command, tmp_path):
+    (sweep,) = (arguments for arguments in COMMANDS if "hydra/launcher=joblib" in arguments)
+    small = (
+        "evaluator.positions=40",
+        "hydra.launcher.n_jobs=2",
+        "wandb.mode=disabled",
+        "hydra.sweep.dir=sweep",
+    )
+    done = command(*sweep, *small, paths=[site])
+    assert done.returncode == 0, done.stderr
+    results = [json.loads(path.read_text()) for path in (tmp_path / "sweep").rglob("result.json")]
+    blunders = {result["config"]["planner"]["playouts"]: result["metrics"]["blunders"] for result in results}
+    assert blunders[10] < blunders[1]
+
+
+@pytest.mark.parametrize(
+    "arguments", [own for own in COMMANDS if not {"--help", "hydra/launcher=joblib"} & set(own)], ids=" ".join
+)
+def test_the_tutorials_commands_give_estimates(kayles, run, arguments):
+    small = {"kayles": "env.pins=5", "monte_carlo": "learner.episodes=50"}
+    shrinking = [override for word, override in small.items() if word in " ".join(arguments)]
+    assert any(name.endswith("_low") for name in run(*arguments, *shrinking).metrics)
+
+
+@pytest.mark.parametrize("name", ["kayles", "fast_kayles"])
+def test_the_game_passes_its_own_tests_and_fits_what_tic_tac_toe_fits(kayles, name):
+    runpy.run_path(EXAMPLE / "tests/test_contracts.py")["test_the_plugin_keeps_the_contracts"](name)
+    game = framework.make("env", name, pins=6)
+    lacking = {own: test_fits.lacks(seat, game) for own, seat in test_fits.seats().items()}
+    assert lacking == test_fits.row("tic_tac_toe")
+
+
+def test_nimbers_are_the_published_ones(kayles):
+    from playout_kayles.evaluator import nimber
+
+    assert list(map(nimber, range(13))) == [0, 1, 2, 3, 1, 4, 3, 2, 1, 4, 2, 6, 4]  # Guy and Smith 1956
+
+
+@pytest.mark.parametrize("env", ["kayles", "fast_kayles"])
+@pytest.mark.parametrize("agent", ["planner=alpha_beta", "learner=value_iteration"])
+def test_exact_agents_never_blunder(kayles, run, env, agent):
+    assert run(f"env={env}", "env.pins=9", agent, "evaluator=blunders").metrics["blunders"] == 0
+
+
+def test_the_learner_learns_and_its_agent_loads(kayles, run):
+    job = ("env=kayles", "env.pins=5", "evaluator=blunders")
+    learned = run(*job, "learner=monte_carlo", "learner.episodes=3000")
+    assert learned.metrics["blunders_high"] < run(*job, "planner=random").metrics["blunders_low"]
+    assert run(*job, f"agent={learned.folder}").metrics == learned.metrics

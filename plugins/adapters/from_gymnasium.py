@@ -18,7 +18,8 @@ class GymnasiumEnvironment(WorldEnvironment):
     library = "Gymnasium"
 
     def make_world(self) -> gymnasium.Env[Any, Any]:
-        return gymnasium.make(self.options.id, **self.options.arguments)
+        # The checker costs a call a step, and Ctrl-C in one of its first calls breaks it for good.
+        return gymnasium.make(self.options.id, **{"disable_env_checker": True, **self.options.arguments})
 
     def inspect(self, world: gymnasium.Env[Any, Any]) -> list[Senses]:
         if world.spec and world.spec.max_episode_steps:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from framework import Action, UsageError
+from framework.errors import suggest
 
 from . import check_joint_actions, from_extra
 
@@ -33,8 +34,8 @@ class PettingZooEnvironment(WorldEnvironment):
         try:
             pettingzoo.spec("parallel", name)
         except Exception as error:
-            choices = ", ".join(sorted(pettingzoo.parallel_registry))
-            raise UsageError(f"it is no parallel environment. Choose from: {choices}.") from error
+            advice = suggest(name, pettingzoo.parallel_registry)
+            raise UsageError(f"it is no parallel environment. {advice}") from error
         return pettingzoo.make("parallel", name, **arguments)
 
     def inspect(self, world: Any) -> list[Senses]:

@@ -74,8 +74,9 @@ class WorldEnvironment(Environment):
             episode = Episode(self._idle.pop())
         except IndexError:
             episode = Episode(self._new_world())
+        start = self.begin(episode, seed)  # a world that fails to start is not used again
         weakref.finalize(episode, self._idle.append, episode.world)
-        return self.begin(episode, seed)
+        return start
 
     def apply(self, position: Moment, action: Action, seed: int) -> tuple[Moment, Sequence[float]]:
         episode = position.episode

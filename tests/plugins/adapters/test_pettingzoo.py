@@ -92,7 +92,8 @@ def test_wolf_phc_learns_to_beat_rock(run):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"id": "classic/chess-v6"}, "no parallel environment. Choose from: .*classic/rps-v2"),
+        ({"id": "classic/chess-v6"}, "no parallel environment"),
+        ({"id": "classic/rsp-v2"}, "Did you mean classic/rps-v2"),
         ({"id": "no.such_module"}, "No module named 'no'"),
         ({"id": "Relay-v0", "arguments": {"continuous": True}}, "Discrete actions"),
         ({"arguments": {"rounds": 3}}, "rounds"),

@@ -41,6 +41,9 @@ def main(arguments: Sequence[str]) -> int:
     except UsageError as error:
         notify(f"Error: {error}")
         return 2
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except OSError as error:
         if error.errno != errno.ENOSPC:
             raise

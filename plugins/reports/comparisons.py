@@ -34,7 +34,8 @@ def metric_plots(study: Study, metric: str) -> Iterator[Plot]:
     if all(len(own) == 1 for own in panels.values()):
         panels = {", ".join(panels) if len(panels) == 1 else "each environment": rows}
     colours: dict[str, str] = {}
-    for panel, own in panels.items():
+    for env, own in panels.items():
+        panel = f"{metric} on {env}"
         # A line has the same name and colour in every panel.
         varied = [factor for factor in factors if len(_levels(factor, rows)) > 1]
         varied = [factor for factor in varied if factor != ENV or len(panels) == 1]
@@ -136,6 +137,9 @@ def _draw_dots(metric: str, rows: dict[str, Row], axes: "Axes") -> None:
     axes.set_yticks(
         range(len(rows)), [name if len(name) < 45 else f"…{name[-44:]}" for name in rows], fontsize=9
     )
+    if metric == "score":
+        axes.axvline(0.5, color="grey", linewidth=0.8, zorder=1)
+        axes.set_xlim(-0.02, 1.02)
     axes.set(xlabel=metric, ylim=(len(rows) - 0.5, -0.5))
     axes.figure.subplots_adjust(left=0.06 + 0.0125 * min(max(map(len, rows)), 45))
 
@@ -167,7 +171,9 @@ def _draw_curves(metric: str, lines: dict[str, list[Curve]], axes: "Axes") -> No
 def _scale_x(axes: "Axes", axis: Factor, places: Sequence[float]) -> None:
     if _spans_decades(places):
         axes.set_xscale("log")
-    if len(levels := sorted(set(places))) <= 8:
+    levels = sorted(set(places))
+    spots = np.log(levels) if _spans_decades(places) else np.array(levels)
+    if len(levels) < 2 or np.diff(spots).min() > np.ptp(spots) / 18:  # there is room to name each
         labels = [
             f"{level / 1000:g}k" if level >= 1000 and level % 100 == 0 else f"{level:.4g}" for level in levels
         ]
@@ -177,8 +183,11 @@ def _scale_x(axes: "Axes", axis: Factor, places: Sequence[float]) -> None:
 
 
 def _legend(axes: "Axes") -> None:
-    if axes.get_legend_handles_labels()[1]:
-        axes.legend(fontsize=8)
+    """Above the plot, where it hides nothing."""
+    if names := axes.get_legend_handles_labels()[1]:
+        columns = max(1, 70 // (max(map(len, names)) + 6))
+        axes.legend(fontsize=8, ncols=columns, loc="lower left", bbox_to_anchor=(-0.02, 1), borderaxespad=0)
+        axes.figure.subplots_adjust(top=0.97 - 0.045 * math.ceil(len(names) / columns))
 
 
 def _spans_decades(values: Sequence[float]) -> bool:

@@ -14,6 +14,7 @@ STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
+    "axes.formatter.limits": (-3, 6),  # longer numbers would push the axis label out
     "axes.grid": True,
     "grid.color": "#e8e8e8",
     "legend.frameon": False,

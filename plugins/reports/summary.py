@@ -38,6 +38,8 @@ def report(arguments: Sequence[str]) -> None:
     output = (given.output or folders[0]).expanduser().resolve()
     groups = {metric: list(metric_plots(study, metric)) for metric in metrics}
     groups["Learning curves"] = [plot for plots in curve_plots(study).values() for plot in plots]
+    if all(len(groups[metric]) == 1 for metric in metrics):  # side by side, not one to a row
+        groups = {"Results": [plot for metric in metrics for plot in groups.pop(metric)]} | groups
     try:
         output.mkdir(parents=True, exist_ok=True)
         _write_csv(study, output / "summary.csv")

@@ -67,6 +67,8 @@ def _overview(commands: list[str]) -> str:
 
 def _launch(arguments: Sequence[str]) -> int:
     given = get_args_parser().parse_intermixed_args(arguments)
+    if given.config_name or given.config_path or given.experimental_rerun:
+        raise UsageError("The main config is fixed. Use a preset (experiment=NAME), --config-dir or resume=.")
     hydra.version.setbase(HYDRA_VERSION)
     composer = Composer(given.config_dir)
     overrides = [composer.normalise(override) for override in given.overrides]
@@ -80,10 +82,8 @@ def _launch(arguments: Sequence[str]) -> int:
         is_sweep = (folder / SWEEP).is_file()
     elif given.multirun or keys & {*OBJECTIVES}:
         is_sweep = True
-    else:  # a preset may make it one
-        is_sweep = bool(keys & {"experiment", "hydra.mode"}) and (
-            composer.compose(overrides, RunMode.MULTIRUN).hydra.mode == RunMode.MULTIRUN
-        )
+    else:
+        is_sweep = bool(keys & {"experiment", "hydra.mode"}) and _asks_for_a_sweep(composer, overrides)
     if not is_sweep:
         print(run_composed(composer.compose(overrides), overrides))
         return 0
@@ -92,6 +92,11 @@ def _launch(arguments: Sequence[str]) -> int:
 
     sweep = Sweep(composer, overrides) if folder is None else Sweep.reopen(folder, overrides)
     return 0 if sweep.run() else 1
+
+
+def _asks_for_a_sweep(composer: Composer, overrides: list[str]) -> bool:
+    config = composer.compose(overrides, RunMode.MULTIRUN)
+    return config.hydra.mode == RunMode.MULTIRUN or any(map(config.get, OBJECTIVES))
 
 
 def _resumed_folder(composer: Composer, overrides: list[str]) -> Path | None:

@@ -15,7 +15,7 @@ from .factors import text_of
 from .over_seeds import SEEDS_FOR_IQM
 from .page import page_html, section_html
 from .study import MEASURED, Study
-from .survey import Setting, find_runs
+from .survey import Setting, StoredRun, find_runs
 
 PLOTS_IN_A_GROUP = 30
 STATISTICS = ("mean", "mean_low", "mean_high", "iqm", "iqm_low", "iqm_high")
@@ -60,7 +60,7 @@ def report(arguments: Sequence[str]) -> None:
 
 
 def _gather(folders: Sequence[Path]) -> Study:
-    runs = {}
+    runs: dict[Path, StoredRun] = {}
     for folder in folders:
         if not (found := {run.folder.resolve(): run for run in find_runs(folder)}):
             problem = "holds no run" if folder.is_dir() else "is not a folder"

@@ -4,6 +4,9 @@ import textwrap
 import pytest
 from wandb.proto.wandb_internal_pb2 import Record
 
+import framework
+from framework import UsageError
+
 QUICK = ("+env=maze", "+planner=random", "env.size=8", "env.move_limit=20", "evaluator.episodes=4")
 
 PLUGIN = """
@@ -133,3 +136,27 @@ def test_plugins_add_commands_and_show_in_help(command, outside):
     usage = command("+env=maze", "--help", paths=outside).stdout
     assert "first" in usage
     assert "wall_density: 0.2" in usage
+
+
+@pytest.fixture
+def preset(tmp_path, monkeypatch):
+    (tmp_path / "conf/experiment").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "conf/experiment/mine.yaml"
+
+
+def test_a_tilde_drops_a_presets_choice_with_its_options(run, toys, preset):
+    preset.write_text("# @package _global_\ndefaults: [override /planner: say]\nplanner: {action: 1}")
+    assert "planner" not in run("experiment=mine", "env=gamble", "~planner", "learner=mimic").config
+
+
+@pytest.mark.parametrize("text", ["seed: 1", "# @package _global_\ndefaults: [planner: random]"])
+def test_a_faulty_preset_is_shown_how_one_starts(run, preset, text):
+    preset.write_text(text)
+    with pytest.raises(UsageError, match="- override /planner: random"):
+        run("experiment=mine", "env=maze")
+
+
+def test_overrides_in_a_list_are_refused():
+    with pytest.raises(UsageError, match="one by one"):
+        framework.run(["env=maze"])

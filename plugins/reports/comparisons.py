@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from textwrap import fill
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Curve = dict[float, Estimate]
 
-LINES_IN_A_PLOT, DOTS_IN_A_PLOT, CURVE_POINTS = 8, 20, 120
+LINES_IN_A_PLOT, DOTS_IN_A_PLOT, CURVE_POINTS = 8, 12, 120
+LABEL_WIDTH = 40
 SEEDS_FOR_A_BAND = 4  # fewer are drawn one by one
 LOG_RATIO = 20  # an axis whose values span more than this is logarithmic
 ENV = Factor(("env",))
@@ -39,15 +41,20 @@ def metric_plots(study: Study, metric: str) -> Iterator[Plot]:
         # A line has the same name and colour in every panel.
         varied = [factor for factor in factors if len(_levels(factor, rows)) > 1]
         varied = [factor for factor in varied if factor != ENV or len(panels) == 1]
-        numeric = [factor for factor in varied if _is_axis(factor, own)]
+        numeric = [factor for factor in varied if _is_axis(factor, own)] or [
+            factor for factor in varied if _is_axis(factor, rows) and None not in _levels(factor, own)
+        ]  # a panel that has one value so far is drawn like the others
+        varied = [factor for factor in varied if _applies(factor, own)]
         if not numeric:
             for some in _chunks(own, DOTS_IN_A_PLOT):
                 yield Plot(panel, partial(_draw_dots, metric, {_name(varied, row): row for row in some}))
             continue
         axis = max(numeric, key=lambda factor: len(_levels(factor, own)))
-        others = [factor for factor in varied if factor != axis and _applies(factor, own)]
+        others = [factor for factor in varied if factor != axis]
         lines = _grouped(own, partial(_name, others))
-        if len(numeric) > 1 and len(lines) > len(own) / 2:  # a search, and no grid
+        if (
+            len(_levels(axis, own)) > 2 and len(numeric) > 1 and len(lines) > len(own) / 2
+        ):  # a search, and no grid
             yield from (Plot(panel, partial(_draw_scatter, metric, factor, own)) for factor in numeric)
             continue
         for name in lines:
@@ -134,14 +141,12 @@ def _draw_dots(metric: str, rows: dict[str, Row], axes: "Axes") -> None:
         axes.plot(seeds, [place] * len(seeds), "|", color="grey")
         axes.plot([estimate.low, estimate.high], [place] * 2, color="C0")
         axes.plot(estimate.value, place, "o", color="C0")
-    axes.set_yticks(
-        range(len(rows)), [name if len(name) < 45 else f"…{name[-44:]}" for name in rows], fontsize=9
-    )
+    axes.set_yticks(range(len(rows)), [fill(name, LABEL_WIDTH) for name in rows], fontsize=9)
     if metric == "score":
         axes.axvline(0.5, color="grey", linewidth=0.8, zorder=1)
         axes.set_xlim(-0.02, 1.02)
     axes.set(xlabel=metric, ylim=(len(rows) - 0.5, -0.5))
-    axes.figure.subplots_adjust(left=0.06 + 0.0125 * min(max(map(len, rows)), 45))
+    axes.figure.subplots_adjust(left=0.06 + 0.0125 * min(max(map(len, rows)), LABEL_WIDTH))
 
 
 def _draw_curves(metric: str, lines: dict[str, list[Curve]], axes: "Axes") -> None:
@@ -186,8 +191,10 @@ def _legend(axes: "Axes") -> None:
     """Above the plot, where it hides nothing."""
     if names := axes.get_legend_handles_labels()[1]:
         columns = max(1, 70 // (max(map(len, names)) + 6))
-        axes.legend(fontsize=8, ncols=columns, loc="lower left", bbox_to_anchor=(-0.02, 1), borderaxespad=0)
-        axes.figure.subplots_adjust(top=0.97 - 0.045 * math.ceil(len(names) / columns))
+        axes.legend(
+            fontsize=8, ncols=columns, loc="lower left", bbox_to_anchor=(-0.02, 1.06), borderaxespad=0
+        )
+        axes.figure.subplots_adjust(top=0.94 - 0.045 * math.ceil(len(names) / columns))
 
 
 def _spans_decades(values: Sequence[float]) -> bool:

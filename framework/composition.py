@@ -57,7 +57,8 @@ class ComponentSource(ConfigSource):
         return Path(config_path).stem in registry().offers.get(str(Path(config_path).parent), {})
 
     def load_config(self, config_path: str) -> ConfigResult:
-        config = OmegaConf.create({"name": Path(config_path).stem})
+        kind, name = Path(config_path).parent.name, Path(config_path).stem
+        config = OmegaConf.create({"name": name, **registry().schema_defaults(kind, name)})
         return ConfigResult(self.provider, self.full_path(), config, header={"package": None})
 
     def list(self, config_path: str, results_filter: ObjectType | None) -> list[str]:

@@ -87,11 +87,8 @@ def _launch(arguments: Sequence[str]) -> int:
     if not is_sweep:
         print(run_composed(composer.compose(overrides), overrides))
         return 0
-
-    from .sweep import Sweep
-
-    sweep = Sweep(composer, overrides) if folder is None else Sweep.reopen(folder, overrides)
-    return 0 if sweep.run() else 1
+    finished = registry().manager.hook.playout_sweep(composer=composer, overrides=overrides, resumed=folder)
+    return 0 if finished else 1
 
 
 def _asks_for_a_sweep(composer: Composer, overrides: list[str]) -> bool:

@@ -1,6 +1,7 @@
 """Everything that a plugin can add. Hooks hand over factories, and stay out of inner loops."""
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pluggy
@@ -8,6 +9,7 @@ import pluggy
 from .component import Component
 
 if TYPE_CHECKING:
+    from .composition import Composer
     from .evaluation import Result
 
 PROJECT = "playout"
@@ -47,6 +49,11 @@ class Hooks:
     @hookspec
     def playout_commands(self) -> Mapping[str, Callable[[Sequence[str]], None]]:
         """Commands for `python -m framework NAME ...`; each is called with the remaining arguments."""
+        raise NotImplementedError
+
+    @hookspec(firstresult=True)
+    def playout_sweep(self, composer: "Composer", overrides: list[str], resumed: Path | None) -> bool:
+        """Run the command line's sweep, or carry on the one in `resumed`. Says if all jobs finished."""
         raise NotImplementedError
 
     @hookspec

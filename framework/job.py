@@ -31,7 +31,10 @@ class Settings(Options):
     learner: Node | None = None
     evaluator: Node | None = None
     opponent: Node | str | None = None
-    experiment: None = None  # never holds anything, but a misspelling of it gets its suggestion
+    # These never reach a job, but a misspelling of one gets its suggestion.
+    experiment: None = None
+    maximize: None = None
+    minimize: None = None
     agent: str | None = None
     resume: str | None = None
     checkpoint_seconds: float = Field(ge=0)

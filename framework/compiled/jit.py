@@ -51,6 +51,9 @@ def compiled(function: Function, **flags: bool) -> Function:
 
 def layout(**fields: DTypeLike) -> np.dtype[np.void]:
     """The type of a record, as in `layout(mover=np.int8, board=(np.int8, 361))`."""
+    for name, kind in fields.items():
+        if np.dtype(kind).shape and np.dtype(kind).base == np.bool_:
+            raise TypeError(f"numba cannot keep an array of booleans in a record. Make {name} np.int8.")
     return np.dtype([(name, np.dtype(kind)) for name, kind in fields.items()], align=True)
 
 

@@ -20,14 +20,15 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
 from hydra.types import HydraContext, RunMode
 
-from . import storage
-from .checkpoints import FREE_KEYS, on_stop_signal
-from .composition import OBJECTIVES, Composer, config_mistakes, key_of, plain
-from .errors import UsageError, notify
-from .job import build_job
-from .pipeline import FAILURE, SWEEP, job_in, resume_command, resumed, sole_user, write_config
-from .sweep_launch import Launch, failure_of
-from .sweep_search import Search, wants_search
+from framework import storage
+from framework.checkpoints import FREE_KEYS, on_stop_signal
+from framework.composition import OBJECTIVES, Composer, config_mistakes, key_of, plain
+from framework.errors import UsageError, notify
+from framework.job import build_job
+from framework.pipeline import FAILURE, SWEEP, job_in, resume_command, resumed, sole_user, write_config
+
+from .launch import Launch, failure_of
+from .search import Search, wants_search
 
 MAX_JOBS = 10_000
 LAUNCHER = ("hydra/launcher", "hydra.launcher")

@@ -24,11 +24,11 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.core.plugins import Plugins
 from omegaconf import DictConfig
 
-from . import storage
-from .checkpoints import on_stop_signal
-from .composition import config_mistakes, quoted
-from .errors import UsageError, notify
-from .pipeline import FAILURE, execute, job_in, record_failure, sole_user
+from framework import storage
+from framework.checkpoints import on_stop_signal
+from framework.composition import config_mistakes, quoted
+from framework.errors import UsageError, notify
+from framework.pipeline import FAILURE, execute, job_in, record_failure, sole_user
 
 if TYPE_CHECKING:
     from .sweep import Sweep

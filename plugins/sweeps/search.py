@@ -10,12 +10,13 @@ from hydra.core.override_parser.types import IntervalSweep, Override
 from hydra.core.plugins import Plugins
 from hydra.core.utils import JobReturn, JobStatus, configure_log
 
-from . import storage
-from .composition import OBJECTIVES, config_mistakes
-from .errors import UsageError, notify, suggest
-from .job import build_job
-from .pipeline import FAILURE, resume_command
-from .sweep_launch import Launch, metrics_of
+from framework import storage
+from framework.composition import OBJECTIVES, config_mistakes
+from framework.errors import UsageError, notify, suggest
+from framework.job import build_job
+from framework.pipeline import FAILURE, resume_command
+
+from .launch import Launch, metrics_of
 
 if TYPE_CHECKING:
     from .sweep import Sweep

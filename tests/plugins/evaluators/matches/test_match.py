@@ -19,6 +19,7 @@ def test_a_two_player_game_gets_a_match_against_random_and_says_so(run, capsys):
     result = run("env=pile", "planner=perfect", "evaluator.games=10")
     assert "perfect plays against random" in capsys.readouterr().err
     assert result.config["evaluator"]["default_opponent"] == "random"
+    assert result.title == "perfect against random on pile, seed 0"
     assert [result.metrics[name] for name in ("score", "wins", "draws", "losses")] == [1, 10, 0, 0]
     assert (result.metrics["score_low"], result.metrics["score_high"]) == pytest.approx((0.722, 1), abs=5e-4)
     stored = json.loads((result.folder / "result.json").read_text())["metrics"]

@@ -1,8 +1,12 @@
-"""Steps a second of the maze on one core."""
+"""Steps a second of the maze on one core, and how fast its agents act."""
 
+import tempfile
 import time
+from functools import partial
+from timeit import timeit
 
 import numpy as np
+import torch
 
 import framework
 from framework.compiled import Batch
@@ -41,6 +45,22 @@ def single_rate(env: framework.Environment) -> float:
     return steps / elapsed
 
 
+def acting_rates(observation: str) -> list[float]:
+    """Actions a second of a student and its teacher, observing included. Their weights do not matter."""
+    torch.set_num_threads(1)
+    with tempfile.TemporaryDirectory() as folder:
+        brief = [
+            f"learner.{seat}{option}" for seat in ("", "teacher.") for option in ("steps=1", "curve_points=0")
+        ]
+        rest = ("evaluator.episodes=1", "wandb.mode=disabled", f"hydra.run.dir='{folder}'")
+        student = framework.run(
+            "env=maze", f"env.observation={observation}", "learner=distill", *brief, *rest
+        ).agent
+    batch = Batch(framework.make("env", "maze", observation=observation), range(WORLDS))
+    agents = student, student.relatives()["teacher"]
+    return [200 * WORLDS / timeit(partial(agent.act, batch, 0), number=200) for agent in agents]
+
+
 def main() -> None:
     rows = []
     for observation in ("window", "map"):
@@ -48,3 +68,10 @@ def main() -> None:
             env = framework.make("env", "maze", size=size, observation=observation)
             rows.append((observation, str(size), f"{batched_rate(env):,.0f}", f"{single_rate(env):,.0f}"))
     print(framework.Table("Maze steps a second", ("observation", "size", "Batch", "env.step"), rows))
+    rows = []
+    for observation in ("window", "map"):
+        student, teacher = acting_rates(observation)
+        rows.append((observation, f"{student:,.0f}", f"{teacher:,.0f}", f"{student / teacher:.1f}x"))
+    print(
+        framework.Table("Actions a second on a batch", ("observation", "student", "ensemble", "ratio"), rows)
+    )

@@ -88,6 +88,8 @@ def sweep(toys, install, tmp_path, monkeypatch, capsys, calls, trouble):
         return status, "".join(capsys.readouterr())
 
     install(evaluator={"parabola": Parabola})
+    # Hydra's logging set-up closes every handler, and OpenSpiel's would close pytest's capture.
+    monkeypatch.setattr("logging.shutdown", lambda handlers: None)
     monkeypatch.chdir(tmp_path)
     return sweep
 

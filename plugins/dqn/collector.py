@@ -35,13 +35,14 @@ class Collector:
         self._stuck_replay_has_moves = False
         self._episodes_begun = np.zeros(1, np.int64)
         self._restart_moves_left = np.zeros(worlds, np.int64)
+        self._choices, self._actions = np.zeros((2, worlds), np.int64)  # as the network and the env name them
         self.batch = Batch(env, self._episode_seeds(worlds), training=True)
         self._begin_episodes(np.ones(worlds, np.bool_))
 
     def step(self, values: NDArray[np.float32], epsilon: float, notes: NDArray[np.float32]) -> None:
         """One epsilon-greedy move in every world, given the values of `self.view`."""
         batch, restarted = self.batch, self._restart_moves_left > 0
-        choices, actions = np.empty((2, len(batch)), np.int64)
+        choices, actions = self._choices, self._actions
         _choose(values, *self.view[1:], epsilon, restarted, batch.agent_streams, choices, actions)
         batch.step(actions)
         self._look()
@@ -56,8 +57,8 @@ class Collector:
         if self.stuck_replay:
             self.stuck_replay.extend(restarted, *move)
             self._restart_the_stuck(self.stuck_replay, restarted)
-        if not (running := batch.running).all():
-            self._begin_episodes(~running)
+        if np.count_nonzero(ended := batch.terminated | batch.truncated):
+            self._begin_episodes(ended)
 
     def sample(self, out: Transitions[Array], first: int = 0) -> None:
         """One batch for each member, into `out[:, first : first + batch_size]`."""

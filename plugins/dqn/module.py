@@ -76,6 +76,10 @@ class DqnModule(SlicedModule):
         return int(self.count["steps"])
 
     def train_slice(self) -> None:
+        with torch.inference_mode(not self.options.channels):  # only convolutions need autograd
+            self._train_rounds()
+
+    def _train_rounds(self) -> None:
         options = self.options
         rounds = min(UPDATES_PER_SLICE // options.round_updates, MOVES_PER_SLICE // options.round_moves)
         for _ in range(max(1, rounds)):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import torch
 from torch import Tensor, nn
@@ -50,13 +50,16 @@ class Networks(nn.Module):
         """Views of `flat`."""
         if self._viewed_address != self.flat.data_ptr():  # it has been copied, or moved to another device
             self._viewed_address = self.flat.data_ptr()
-            blocks = self.flat.data.split([(before + 1) * after for before, after in self._sizes], dim=1)
-            rows = [
-                block.view(self.members, -1, after)
-                for block, (_, after) in zip(blocks, self._sizes, strict=True)
-            ]
-            self._layers = [(block[:, :-1], block[:, -1:]) for block in rows]
+            self._gradient = torch.empty_like(self.flat.data)
+            self._layers, self._gradient_layers = self._split(self.flat.data), self._split(self._gradient)
         return self._layers
+
+    def _split(self, flat: Tensor) -> list[Layer]:
+        blocks = flat.split([(before + 1) * after for before, after in self._sizes], dim=1)
+        rows = [
+            block.view(self.members, -1, size[1]) for block, size in zip(blocks, self._sizes, strict=True)
+        ]
+        return [(block[:, :-1], block[:, -1:]) for block in rows]
 
     def forward(self, inputs: Tensor) -> Tensor:
         """[members, batch, flat inputs] to [members, batch, outputs]."""
@@ -64,7 +67,10 @@ class Networks(nn.Module):
         return _activations(self._convolve(inputs, layers[:split]), layers[split:])[-1]
 
     def forward_and_back(self, inputs: Tensor) -> tuple[Tensor, Backward]:
-        """The outputs, and the function that turns a slope at them into the gradient of `flat`."""
+        """The outputs, and the function that turns a slope at them into the gradient of `flat`.
+
+        Each gradient overwrites the last.
+        """
         layers, split = self.layers(), self._convolutions
         kernels = [
             (weights.detach().requires_grad_(), biases.detach().requires_grad_())
@@ -74,18 +80,18 @@ class Networks(nn.Module):
         *activations, outputs = _activations(features.detach(), layers[split:])
 
         def backward(slope: Tensor) -> Tensor:
-            parts: list[Tensor] = []
             for depth in reversed(range(len(activations))):
-                before = activations[depth]
-                parts[:0] = torch.bmm(before.mT, slope), slope.sum(1)
+                before, (of_weights, of_biases) = activations[depth], self._gradient_layers[split + depth]
+                torch.bmm(before.mT.float(), slope.float(), out=of_weights)
+                torch.sum(slope.float(), 1, keepdim=True, out=of_biases)
                 if depth or kernels:
                     slope = torch.bmm(slope, layers[split + depth][0].mT)
                     slope = torch.ops.aten.threshold_backward.default(slope, before, 0)  # through the ReLU
             if kernels:
-                parts[:0] = torch.autograd.grad(
-                    features, [part for layer in kernels for part in layer], slope
-                )
-            return torch.cat([part.reshape(self.members, -1) for part in parts], dim=1).to(self.flat.dtype)
+                parts = torch.autograd.grad(features, [*chain(*kernels)], slope)
+                for part, room in zip(parts, chain(*self._gradient_layers), strict=False):
+                    room.copy_(part)
+            return self._gradient
 
         return outputs, backward
 
@@ -116,7 +122,7 @@ def clipped(gradient: Tensor, max_norm: float | None) -> Tensor:
     if max_norm is None:
         return gradient
     norms = torch.linalg.vector_norm(gradient, dim=1, keepdim=True)
-    return gradient * (max_norm / norms).clamp(max=1) if max(norms.tolist())[0] > max_norm else gradient
+    return gradient.mul_((max_norm / norms).clamp(max=1)) if max(norms.tolist())[0] > max_norm else gradient
 
 
 def descend(optimiser: torch.optim.Optimizer, gradient: Tensor) -> None:

@@ -1,8 +1,10 @@
 """What the games share as environments: their facts, their notation and their drawing."""
 
+from collections.abc import Sequence
 from textwrap import dedent
 from typing import Annotated, ClassVar
 
+import numpy as np
 from numpy.typing import DTypeLike
 from pydantic import Field
 
@@ -10,6 +12,8 @@ from framework import NOBODY, Action, Options, State
 from framework.compiled import CompiledEnvironment, Record
 
 from .grid import MAX_SIDE, Grid
+from .mirrors import NO_CELL, Order, Step, mirrors
+from .planes import COMMON_PLANES
 from .turns import state_layout
 
 Side = Annotated[int, Field(le=MAX_SIDE)]
@@ -23,6 +27,9 @@ class BoardGame(CompiledEnvironment):
     keyed = True
     win_lose_draw = True
 
+    own_planes: ClassVar[int] = 0  # that `observe` shows after the common ones
+    # The direction of each kind of move. An action is `len(move_steps) * cell + kind`.
+    move_steps: ClassVar[Sequence[Step]] = ((0, 0),)
     last_action: ClassVar[str] = "pass"  # the name of the action after the cells, if there is one
     first_row_on_top: ClassVar[bool] = False
     slant: ClassVar[int] = 0  # of a hexagonal board: the half cells that each row lies right of the last
@@ -32,9 +39,36 @@ class BoardGame(CompiledEnvironment):
         super().__init__(options)
         self.grid, self.actions = grid, actions
         self.state_layout = state_layout(grid.bitboard, **fields)
+        self.observation_shape = (COMMON_PLANES + self.own_planes, grid.rows, grid.columns)
+
+    def move_cells(self) -> tuple[Order, Order]:
+        """The kind and the cell of each action, so that a convolution can score it: a plane per kind.
+
+        A pass or a swap has the cell -1 and the kind 0.
+        """
+        cells, kinds = np.divmod(np.arange(self.actions), len(self.move_steps))
+        return kinds, np.where(cells < self.grid.size, cells, NO_CELL)
+
+    def symmetries(self) -> list[tuple[Order, Order]]:
+        """The board's mirrors that leave the first observation as it is, which shows any goal or gravity."""
+        start = self.observe(self.initial_state().position, 0).ravel()
+        planes = np.arange(0, len(start), self.grid.size)[:, None]
+        pairs = [
+            ((planes + cells).ravel(), moves)
+            for cells, moves in mirrors(self.grid, self.move_steps, self.actions)
+        ]
+        return [(cells, moves) for cells, moves in pairs if np.array_equal(start[cells], start)]
 
     def action_name(self, state: State, action: Action) -> str:
         return self.grid.names[action] if action < self.grid.size else self.last_action
+
+    def slide_name(self, state: State, action: Action) -> str:
+        """For an action that brings the mover's nearest piece to its cell."""
+        target, kind = divmod(action, len(self.move_steps))
+        up, right = self.move_steps[kind]
+        back = -(up * self.grid.columns + right)
+        cells = range(target, -1 if back < 0 else self.grid.size, back)
+        return self.grid.move_name(next((cell for cell in cells if self.is_own(state, cell)), target), target)
 
     def is_own(self, state: State, cell: int) -> bool:
         """Whether the mover has a piece on the cell. A position starts with that bitboard."""

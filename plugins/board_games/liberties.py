@@ -5,9 +5,12 @@ The opponent can always play where a player may not, so there are never two pass
 
 from framework.compiled import Pointer, Record, inline
 
-from .bitboards import Bits, list_cells, load, lowest, random_cell
+from .bitboards import Bits, count, list_cells, load, lowest, only_if, random_cell
 from .grid import bit, flood, neighbours
+from .planes import show, sides
 from .turns import empty_cells
+
+LIBERTY_PLANES = 6
 
 
 @inline
@@ -52,3 +55,24 @@ def random_action(setup: Record, state: Record, rng: Record) -> int:
             return cell
         untried ^= bit(setup, cell)
     return setup.size
+
+
+@inline
+def liberty_planes(setup: Record, state: Record, observer: int) -> tuple[Bits, ...]:
+    """The observer's stones whose group has one liberty, two, and more; then the opponent's."""
+    own, other = sides(state, observer)
+    left, empty = own | other, empty_cells(setup, state)
+    one = two = only_if(left, False)
+    while left:
+        stone = bit(setup, lowest(left))
+        group = flood(neighbours, setup, stone, own if stone & own else other)
+        liberties = count(neighbours(setup, group) & empty)
+        one, two = one | only_if(group, liberties == 1), two | only_if(group, liberties == 2)
+        left ^= group
+    more = ~(one | two)
+    return own & one, own & two, own & more, other & one, other & two, other & more
+
+
+@inline
+def observe(setup: Record, state: Record, observer: int, out: Pointer) -> None:
+    show(setup, state, observer, out, liberty_planes(setup, state, observer))

@@ -1,7 +1,7 @@
 """Amazons: a queen slides, then shoots an arrow that blocks a cell for good. A player who cannot move loses.
 
-A turn is two actions. The first is `cells * rank + target`, the queens being ranked by their cells; the
-second is `cells * 4 + target`.
+A turn is two actions. The first is `9 * target + direction`, which brings the nearest queen that way; the
+second is `9 * target + 8`.
 
 The state keeps the free cells of each line of the board twice, in 16 bits a direction. A *star* is the eight
 directions through a cell side by side in 128 bits, so that one addition slides a queen along them all.
@@ -24,11 +24,13 @@ from ..bitboards import (
     load,
     lowest,
     nth_cell,
+    only_if,
     random_cell,
     store,
 )
 from ..game import BoardGame
 from ..grid import STEPS, Grid, bit, neighbours
+from ..planes import flag, show
 from ..turns import (
     WIN,
     empty_cells,
@@ -44,6 +46,9 @@ from ..turns import key as key_of_pieces
 
 QUEENS = 4
 SHOOTER = QUEENS  # the rank of the queen that has just moved
+DIRECTIONS = [(sign * up, sign * right) for up, right in STEPS for sign in (1, -1)]  # a star's lanes
+SHOT = len(DIRECTIONS)
+KINDS = SHOT + 1
 LANE = 16
 MAX_SIDE = LANE - 1  # a direction's spare bit parts it from the next
 STAR = bitboard_layout(8 * LANE)
@@ -98,13 +103,14 @@ def legal(setup: Record, state: Record, mover: int, actions: Pointer) -> int:
     for rank in range(SHOOTER, SHOOTER + 1) if state.is_shooting else range(QUEENS):
         first, length = length, list_cells(load(state.reaches[rank]), 1, 0, actions, length)
         for index in range(first, length):
-            actions[index] = setup.size * rank + cell_at(setup, state, rank, signed(actions[index]))
+            spot = signed(actions[index])
+            kind = SHOT if state.is_shooting else spot // LANE
+            actions[index] = KINDS * cell_at(setup, state, rank, spot) + kind
     return length
 
 
 @inline
-def slide(setup: Record, state: Record, rank: int, target: int) -> None:
-    origin = signed(state.origins[unsigned(rank)])
+def slide(setup: Record, state: Record, origin: int, target: int) -> None:
     toggle(setup, state, origin)
     aim(setup, state, SHOOTER, target)
     toggle(setup, state, target)
@@ -124,17 +130,26 @@ def shoot(setup: Record, state: Record, target: int, rewards: Pointer) -> None:
 
 @inline
 def apply(setup: Record, state: Record, action: int, rewards: Pointer, rng: Record) -> None:
-    rank, target = divmod(action, setup.size)
-    if state.is_shooting:
+    target, kind = divmod(action, KINDS)
+    if kind == SHOT:
         shoot(setup, state, target, rewards)
-    else:
-        slide(setup, state, rank, target)
+        return
+    origin = target
+    while not bit(setup, origin) & load(state.own):
+        origin -= setup.steps[kind]
+    slide(setup, state, origin, target)
 
 
 @inline
 def key(setup: Record, state: Record, observer: int) -> int:
     shooter = 1 + state.origins[SHOOTER] if state.is_shooting else 0
     return hashed(key_of_pieces(setup, state, observer) ^ shooter, load(state.arrows))
+
+
+@inline
+def observe(setup: Record, state: Record, observer: int, out: Pointer) -> None:
+    shooter = only_if(bit(setup, state.origins[SHOOTER]), state.is_shooting)
+    show(setup, state, observer, out, (load(state.arrows), shooter, flag(setup, state.is_shooting)))
 
 
 @inline
@@ -156,12 +171,12 @@ def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> 
     if state.is_shooting:
         target = cell_at(setup, state, SHOOTER, random_cell(rng, load(reaches[SHOOTER])))
         shoot(setup, state, target, rewards)
-        return setup.size * SHOOTER + target
+        return KINDS * target + SHOT
     stars = join((load(reaches[0]), load(reaches[1]), load(reaches[2]), load(reaches[3])))
     rank, spot = divmod(random_cell(rng, stars), 8 * LANE)
     target = cell_at(setup, state, rank, spot)
-    slide(setup, state, rank, target)
-    return setup.size * rank + target
+    slide(setup, state, signed(state.origins[unsigned(rank)]), target)
+    return KINDS * target + spot // LANE
 
 
 @inline
@@ -196,7 +211,11 @@ class AmazonsOptions(Options):
 
 class Amazons(BoardGame):
     options: AmazonsOptions
-    functions = Functions(reset, player, legal, apply, key=key, heuristic=heuristic, playout=playout)
+    functions = Functions(
+        reset, player, legal, apply, key=key, observe=observe, heuristic=heuristic, playout=playout
+    )
+    own_planes = 3
+    move_steps = (*DIRECTIONS, (0, 0))
 
     def __init__(self, options: AmazonsOptions) -> None:
         side = options.size
@@ -204,7 +223,7 @@ class Amazons(BoardGame):
         super().__init__(
             options,
             grid,
-            (QUEENS + 1) * grid.size,
+            KINDS * grid.size,
             is_shooting=np.bool_,
             origins=(np.uint8, QUEENS + 1),  # the mover's queens, then the one that shoots
             reaches=(STAR, QUEENS + 1),
@@ -214,14 +233,12 @@ class Amazons(BoardGame):
         inset = (side - 1) // 3
         queens = [inset, side - 1 - inset, inset * side, inset * side + side - 1]
         start = np.array([grid.pack(queens), grid.pack(grid.size - 1 - cell for cell in queens)])
-        self.setup = grid.setup(start=start, **lay_out_stars(grid))
+        self.setup = grid.setup(start=start, steps=np.array(DIRECTIONS) @ (side, 1), **lay_out_stars(grid))
         self.move_limit = 2 * grid.size
 
     def action_name(self, state: State, action: Action) -> str:
-        rank, target = divmod(action, self.grid.size)
-        if rank == SHOOTER:
-            return self.grid.names[target]
-        return self.grid.move_name(self.view(state.position)["origins"][rank], target)
+        target, kind = divmod(action, KINDS)
+        return self.grid.names[target] if kind == SHOT else self.slide_name(state, action)
 
     def task(self, fields: Record) -> str:
         shooter = self.grid.names[fields["origins"][SHOOTER]]

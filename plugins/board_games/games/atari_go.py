@@ -10,7 +10,7 @@ from framework.compiled import Functions, Pointer, Record, inline
 from ..bitboards import Bits, count, load, lowest
 from ..game import BoardGame, Side
 from ..grid import COLUMN, ROW, Grid, bit, flood, neighbours
-from ..liberties import after_placing, legal, random_action
+from ..liberties import LIBERTY_PLANES, after_placing, legal, observe, random_action
 from ..turns import WIN, empty_cells, end_game, end_turn, guess, key, play_to_the_end, player, start_empty
 
 
@@ -62,7 +62,10 @@ class AtariGoOptions(Options):
 
 class AtariGo(BoardGame):
     options: AtariGoOptions
-    functions = Functions(start_empty, player, legal, apply, key=key, heuristic=heuristic, playout=playout)
+    functions = Functions(
+        start_empty, player, legal, apply, key=key, observe=observe, heuristic=heuristic, playout=playout
+    )
+    own_planes = LIBERTY_PLANES
 
     def __init__(self, options: AtariGoOptions) -> None:
         grid = Grid(options.size, options.size, (ROW, COLUMN), letters=ascii_lowercase.replace("i", ""))

@@ -11,7 +11,8 @@ from framework.compiled import Functions, Pointer, Record, below, inline, signed
 
 from ..bitboards import Bits, count, list_moves, load, lowest, nth_bit, only_if
 from ..game import BoardGame, Side
-from ..grid import ANTIDIAGONAL, COLUMN, DIAGONAL, Grid, bit, step
+from ..grid import ANTIDIAGONAL, COLUMN, DIAGONAL, STEPS, Grid, bit, step
+from ..planes import colour_of, flag, show
 from ..turns import WIN, end_game, end_turn, guess, key, play_to_the_end, player, set_out_pieces
 
 LANES = 3
@@ -58,6 +59,11 @@ def apply(setup: Record, state: Record, action: int, rewards: Pointer, rng: Reco
 
 
 @inline
+def observe(setup: Record, state: Record, observer: int, out: Pointer) -> None:
+    show(setup, state, observer, out, (flag(setup, colour_of(state, observer) == 0),))
+
+
+@inline
 def strength(setup: Record, pawns: Bits, colour: int) -> float:
     """Pawns, worth more as they near their goal, and more while they guard the home row."""
     total = 0.3 * count(pawns) + 0.05 * count(pawns & load(setup.goal[1 - colour]))
@@ -101,7 +107,11 @@ class BreakthroughOptions(Options):
 
 class Breakthrough(BoardGame):
     options: BreakthroughOptions
-    functions = Functions(set_out_pieces, player, legal, apply, key=key, heuristic=heuristic, playout=playout)
+    functions = Functions(
+        set_out_pieces, player, legal, apply, key=key, observe=observe, heuristic=heuristic, playout=playout
+    )
+    own_planes = 1
+    move_steps = STEPS[ANTIDIAGONAL:]
 
     def __init__(self, options: BreakthroughOptions) -> None:
         side = options.size

@@ -12,7 +12,8 @@ from framework.compiled import Functions, Pointer, Record, below, inline
 
 from ..bitboards import Bits, count, list_moves, load, lowest, nth_bit, only_if
 from ..game import BoardGame, Side
-from ..grid import COLUMN, ROW, Grid, behind, bit
+from ..grid import COLUMN, ROW, STEPS, Grid, behind, bit
+from ..planes import observe
 from ..turns import WIN, end_game, end_turn, key, play_to_the_end, player, set_out_pieces
 
 
@@ -69,7 +70,8 @@ class ClobberOptions(Options):
 
 class Clobber(BoardGame):
     options: ClobberOptions
-    functions = Functions(set_out_pieces, player, legal, apply, key=key, playout=playout)
+    functions = Functions(set_out_pieces, player, legal, apply, key=key, observe=observe, playout=playout)
+    move_steps = (STEPS[ROW], STEPS[COLUMN])
 
     def __init__(self, options: ClobberOptions) -> None:
         grid = Grid(options.rows, options.columns, (ROW, COLUMN))

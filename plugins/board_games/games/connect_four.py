@@ -9,6 +9,8 @@ from framework.compiled import Functions, Pointer, Record, inline, unsigned
 from ..bitboards import Bits, list_cells, load, lowest, random_bit
 from ..game import BoardGame, Side
 from ..grid import COLUMN, Grid, ahead, has_line
+from ..mirrors import NO_CELL, Order
+from ..planes import show
 from ..turns import DRAW, WIN, empty_cells, end_game, end_turn, key, play_to_the_end, player, start_empty
 from ..windows import line_heuristic
 
@@ -43,6 +45,11 @@ def apply(setup: Record, state: Record, column: int, rewards: Pointer, rng: Reco
 
 
 @inline
+def observe(setup: Record, state: Record, observer: int, out: Pointer) -> None:
+    show(setup, state, observer, out, (landing_cells(setup, state),))
+
+
+@inline
 def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> int:
     disc = random_bit(rng, landing_cells(setup, state))
     drop(setup, state, disc, rewards)
@@ -64,8 +71,9 @@ class ConnectFourOptions(Options):
 class ConnectFour(BoardGame):
     options: ConnectFourOptions
     functions = Functions(
-        start_empty, player, legal, apply, key=key, heuristic=line_heuristic, playout=playout
+        start_empty, player, legal, apply, key=key, observe=observe, heuristic=line_heuristic, playout=playout
     )
+    own_planes = 1
 
     def __init__(self, options: ConnectFourOptions) -> None:
         columns = range(options.columns)
@@ -77,6 +85,10 @@ class ConnectFour(BoardGame):
             column_of=np.resize(np.array(columns, np.uint8), grid.capacity),
         )
         self.move_limit = grid.size
+
+    def move_cells(self) -> tuple[Order, Order]:
+        """Where a disc lands depends on the position, so a column belongs to no cell."""
+        return np.zeros(self.actions, np.intp), np.full(self.actions, NO_CELL, np.intp)
 
     def action_name(self, state: State, action: Action) -> str:
         return self.grid.letters[action]

@@ -9,6 +9,7 @@ from ..bitboards import Bits, load
 from ..game import BoardGame, Side
 from ..grid import Grid, all_ahead, bit, has_line, runs
 from ..placing import fill_at_random, legal
+from ..planes import observe
 from ..turns import DRAW, WIN, end_game, end_turn, key, player, start_empty
 from ..windows import line_heuristic
 
@@ -51,7 +52,7 @@ class GomokuOptions(Options):
 class Gomoku(BoardGame):
     options: GomokuOptions
     functions = Functions(
-        start_empty, player, legal, apply, key=key, heuristic=line_heuristic, playout=playout
+        start_empty, player, legal, apply, key=key, observe=observe, heuristic=line_heuristic, playout=playout
     )
 
     def __init__(self, options: GomokuOptions) -> None:

@@ -9,7 +9,9 @@ from framework.compiled import Functions, Pointer, Record, inline
 from ..bitboards import Bits, load, store
 from ..game import BoardGame, Side
 from ..grid import ANTIDIAGONAL, COLUMN, ROW, Grid, ahead, behind, bit, flood
-from ..placing import fill_at_random, legal, swap
+from ..mirrors import Order
+from ..placing import fill_at_random, legal, may_swap, swap
+from ..planes import colour_of, flag, show
 from ..turns import WIN, end_game, end_turn, key, player, start_empty
 
 
@@ -40,6 +42,13 @@ def apply(setup: Record, state: Record, cell: int, rewards: Pointer, rng: Record
 
 
 @inline
+def observe(setup: Record, state: Record, observer: int, out: Pointer) -> None:
+    colour = colour_of(state, observer)
+    edges = load(setup.first_edge[colour]) | load(setup.last_edge[colour])
+    show(setup, state, observer, out, (flag(setup, colour == 0), edges, flag(setup, may_swap(setup, state))))
+
+
+@inline
 def may_be_over(setup: Record, state: Record, own: Bits, other: Bits) -> bool:
     linked = load(state.anchored)
     for stones, colour in ((own, state.colour ^ 0), (other, state.colour ^ 1)):
@@ -64,10 +73,11 @@ class HexOptions(Options):
 
 class Hex(BoardGame):
     options: HexOptions
-    functions = Functions(start_empty, player, legal, apply, key=key, playout=playout)
+    functions = Functions(start_empty, player, legal, apply, key=key, observe=observe, playout=playout)
     last_action = "swap"
     first_row_on_top = True
     slant = 1
+    own_planes = 3
 
     def __init__(self, options: HexOptions) -> None:
         side = options.size
@@ -79,3 +89,7 @@ class Hex(BoardGame):
             last_edge=np.array([grid.pack(grid.cells[-side:]), grid.pack(grid.cells[side - 1 :: side])]),
         )
         self.move_limit = self.actions
+
+    def symmetries(self) -> list[tuple[Order, Order]]:
+        """Rows stay rows, which the observation does not show on a board of two: it is all edge."""
+        return [(cells, moves) for cells, moves in super().symmetries() if abs(cells[1] - cells[0]) == 1]

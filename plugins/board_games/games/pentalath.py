@@ -5,7 +5,7 @@ from framework.compiled import Functions, Pointer, Record, inline
 
 from ..game import BoardGame
 from ..grid import COLUMN, DIAGONAL, ROW, Grid, has_line
-from ..liberties import after_placing, legal, random_action
+from ..liberties import LIBERTY_PLANES, after_placing, legal, observe, random_action
 from ..turns import DRAW, TURN_LIMIT, WIN, end_game, end_turn, key, play_to_the_end, player, start_empty
 from ..windows import line_heuristic
 
@@ -39,10 +39,11 @@ def playout(
 
 class Pentalath(BoardGame):
     functions = Functions(
-        start_empty, player, legal, apply, key=key, heuristic=line_heuristic, playout=playout
+        start_empty, player, legal, apply, key=key, observe=observe, heuristic=line_heuristic, playout=playout
     )
     move_limit = TURN_LIMIT
     slant = -1
+    own_planes = LIBERTY_PLANES
 
     def __init__(self, options: Options) -> None:
         grid = Grid(SIDE, 2 * SIDE - 1, (ROW, COLUMN, DIAGONAL), lambda row, column: column < SIDE + row)

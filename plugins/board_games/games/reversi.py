@@ -12,6 +12,7 @@ from ..bitboards import Bits, capacity, count, list_cells, load, lowest, random_
 from ..fans import Fan, load_fan, merge, only_where, pack_fan, spread
 from ..game import BoardGame, Side
 from ..grid import Grid, bit
+from ..planes import show
 from ..turns import empty_cells, end_game, end_turn, guess, key, play_to_the_end, player, set_out_pieces
 
 
@@ -71,6 +72,11 @@ def apply(setup: Record, state: Record, cell: int, rewards: Pointer, rng: Record
 
 
 @inline
+def observe(setup: Record, state: Record, observer: int, out: Pointer) -> None:
+    show(setup, state, observer, out, (load(state.placements),))
+
+
+@inline
 def heuristic(setup: Record, state: Record, observer: int) -> float:
     """Corners and mobility, and discs once few cells are left."""
     own, other, corners = load(state.own), load(state.other), load(setup.corners)
@@ -100,8 +106,11 @@ class ReversiOptions(Options):
 
 class Reversi(BoardGame):
     options: ReversiOptions
-    functions = Functions(reset, player, legal, apply, key=key, heuristic=heuristic, playout=playout)
+    functions = Functions(
+        reset, player, legal, apply, key=key, observe=observe, heuristic=heuristic, playout=playout
+    )
     first_row_on_top = True
+    own_planes = 1
 
     def __init__(self, options: ReversiOptions) -> None:
         side = options.size

@@ -11,6 +11,7 @@ from framework.compiled import Functions, Pointer, Record, inline
 from ..bitboards import Bits, capacity, count, join, list_moves, load, only_if, random_cell, store
 from ..game import BoardGame
 from ..grid import COLUMN, ROW, Grid, bit, neighbours, step
+from ..planes import colour_of, flag, show
 from ..turns import (
     DRAW,
     TURN_LIMIT,
@@ -116,6 +117,12 @@ def key(setup: Record, state: Record, observer: int) -> int:
 
 
 @inline
+def observe(setup: Record, state: Record, observer: int, out: Pointer) -> None:
+    is_attacking = colour_of(state, observer) == ATTACKING
+    show(setup, state, observer, out, (flag(setup, is_attacking), load(state.king), load(setup.throne)))
+
+
+@inline
 def heuristic(setup: Record, state: Record, observer: int) -> float:
     """Men, of which a defender is worth two attackers, and the king's open roads to the edge."""
     own, other = load(state.own), load(state.other)
@@ -144,8 +151,12 @@ def playout(
 
 
 class Tablut(BoardGame):
-    functions = Functions(reset, player, legal, apply, key=key, heuristic=heuristic, playout=playout)
+    functions = Functions(
+        reset, player, legal, apply, key=key, observe=observe, heuristic=heuristic, playout=playout
+    )
     move_limit = TURN_LIMIT
+    own_planes = 3
+    move_steps = ((0, -1), (0, 1), (-1, 0), (1, 0))
 
     def __init__(self, options: Options) -> None:
         grid = Grid(SIDE, SIDE, (ROW, COLUMN))
@@ -157,14 +168,7 @@ class Tablut(BoardGame):
         )
 
     def action_name(self, state: State, action: Action) -> str:
-        if action == PASS:
-            return "pass"
-        target, direction = divmod(action, 4)
-        back = (1, -1, SIDE, -SIDE)[direction]
-        origins = (
-            cell for cell in range(target, -1 if back < 0 else SIDE**2, back) if self.is_own(state, cell)
-        )
-        return self.grid.move_name(next(origins, target), target)
+        return "pass" if action == PASS else self.slide_name(state, action)
 
     def pieces(self, fields: Record) -> dict[int, str]:
         men = super().pieces(fields)

@@ -11,6 +11,7 @@ from ..bitboards import Bits, load
 from ..game import BoardGame, Side
 from ..grid import Grid, bit, has_line
 from ..placing import fill_at_random, legal
+from ..planes import observe
 from ..turns import DRAW, WIN, end_game, end_turn, key, player, start_empty
 from ..windows import line_heuristic
 
@@ -55,7 +56,7 @@ class TicTacToeOptions(Options):
 class TicTacToe(BoardGame):
     options: TicTacToeOptions
     functions = Functions(
-        start_empty, player, legal, apply, key=key, heuristic=line_heuristic, playout=playout
+        start_empty, player, legal, apply, key=key, observe=observe, heuristic=line_heuristic, playout=playout
     )
 
     def __init__(self, options: TicTacToeOptions) -> None:

@@ -6,7 +6,8 @@ from framework.compiled import Functions, Pointer, Record, inline
 from ..bitboards import Bits, load
 from ..game import BoardGame
 from ..grid import COLUMN, DIAGONAL, ROW, Grid, bit, has_line
-from ..placing import fill_at_random, legal, swap
+from ..placing import fill_at_random, legal, may_swap, swap
+from ..planes import flag, show
 from ..turns import DRAW, LOSS, WIN, empty_cells, end_game, end_turn, key, player, start_empty
 
 RADIUS = 4
@@ -27,6 +28,11 @@ def apply(setup: Record, state: Record, cell: int, rewards: Pointer, rng: Record
 
 
 @inline
+def observe(setup: Record, state: Record, observer: int, out: Pointer) -> None:
+    show(setup, state, observer, out, (flag(setup, may_swap(setup, state)),))
+
+
+@inline
 def may_be_over(setup: Record, state: Record, own: Bits, other: Bits) -> bool:
     return has_line(setup, own, LOSING_LINE) or has_line(setup, other, LOSING_LINE)
 
@@ -44,9 +50,10 @@ class YavalathOptions(Options):
 
 class Yavalath(BoardGame):
     options: YavalathOptions
-    functions = Functions(start_empty, player, legal, apply, key=key, playout=playout)
+    functions = Functions(start_empty, player, legal, apply, key=key, observe=observe, playout=playout)
     last_action = "swap"
     slant = -1
+    own_planes = 1
 
     def __init__(self, options: YavalathOptions) -> None:
         side = 2 * RADIUS + 1

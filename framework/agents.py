@@ -27,6 +27,8 @@ class Decision:
     policy: Mapping[int, float] = field(default_factory=dict)  # each listed action's share
     value: float | None = None  # for the player who decides
     iterations: int = 0
+    # A match ends as its loss. Whoever must play on still finds a legal `action`.
+    resigns: bool = field(default=False, kw_only=True)
 
 
 class Agent(EnvironmentUser, ABC):
@@ -60,6 +62,9 @@ class Agent(EnvironmentUser, ABC):
     def relatives(self) -> dict[str, "Agent"]:
         """Agents worth measuring beside this one, such as its members or its teacher."""
         return {}
+
+    def close(self) -> None:
+        """End what it keeps running, such as another program. It may be asked to decide again."""
 
 
 class Planner(Component, Agent):

@@ -106,13 +106,6 @@ class Environment(Component, ABC):
         """
         return [(np.arange(int(np.prod(self.observation_shape))), np.arange(self.actions))]
 
-    def upright(self) -> NDArray[np.float32] | None:
-        """Weights over the flat observation: of its mirror images, the upright one scores highest.
-
-        A network that is shown every observation upright has only one of the images to learn.
-        """
-        return None
-
     @cached_property
     def rules(self) -> "Rules":
         """The rules as function pointers, for compiled loops."""
@@ -126,7 +119,7 @@ class Environment(Component, ABC):
         return str(action)
 
     def render(self, state: State) -> str:
-        return str(state.position)
+        return self._describe(state.position)
 
     def frame(self, state: State) -> Frame:
         """What a replay shows: text, or a picture."""
@@ -150,7 +143,7 @@ class Environment(Component, ABC):
         """The state after a move. When EVERYONE moves, pass one action per player."""
         if self.is_over(state):
             raise UsageError("The episode is over. Start another with initial_state().")
-        if self.player(state) != EVERYONE:
+        if state.mover != EVERYONE:
             self._check_legal(state, action, None)
         elif isinstance(action, Sequence) and len(action) == self.players:
             action = tuple(action)
@@ -173,7 +166,7 @@ class Environment(Component, ABC):
 
     def acting_player(self, state: State, player: int | None) -> int:
         """The player to move, checked against `player`, which is needed when EVERYONE moves."""
-        mover = self.player(state)
+        mover = state.mover
         if mover == EVERYONE and player is not None and 0 <= player < self.players:
             return player
         if mover == EVERYONE:
@@ -196,14 +189,17 @@ class Environment(Component, ABC):
 
     def is_terminal(self, state: State) -> bool:
         """Whether the rules have ended the episode."""
-        return self.player(state) == NOBODY
+        return state.mover == NOBODY
 
     def is_over(self, state: State) -> bool:
         """Whether the episode is terminal, or truncated."""
-        return state.moves >= self.move_limit or self.is_terminal(state) or self.is_cut(state.position)
+        return state.moves >= self.move_limit or state.mover == NOBODY or self.is_cut(state.position)
 
     def returns(self, state: State) -> tuple[float, ...]:
         return state.returns
+
+    def _describe(self, position: Position) -> str:
+        return str(position)
 
     def _check_legal(self, state: State, action: Action, player: int | None) -> None:
         if self.actions and action not in self.legal(state.position, self.acting_player(state, player)):
@@ -213,7 +209,9 @@ class Environment(Component, ABC):
         self, position: Position, action: Action, returns: tuple[float, ...], seed: int
     ) -> tuple[Position, tuple[float, ...]]:
         position, rewards = self.apply(position, action, seed)
-        return position, tuple(total + float(reward) for total, reward in zip(returns, rewards, strict=True))
+        if len(rewards) != self.players:
+            raise ValueError(f"{self.name} must give a reward for each of its players, not {rewards}")
+        return position, tuple(map(operator.add, returns, map(float, rewards)))
 
     def _after_chance(self, position: Position, returns: tuple[float, ...], moves: int, seed: int) -> State:
         while (mover := self.mover(position)) == CHANCE:

@@ -1,7 +1,7 @@
 """The evaluator contract, and the result of a run."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -34,6 +34,10 @@ class Evaluator(Component, EnvironmentUser, ABC):
     def refusal(cls, seat: Seat) -> str | None:
         """Why this cannot measure the seat, if it cannot."""
         return None
+
+    def metric_names(self, env: Environment) -> Collection[str]:
+        """Every metric that it may give, without a `WHO/` in front. Empty if that is not known beforehand."""
+        return ()
 
     @abstractmethod
     def evaluate(self, env: Environment, agent: Agent, run: "Run") -> Metrics: ...

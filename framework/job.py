@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Any
 
 from pydantic import Field, field_validator
 
@@ -16,7 +16,7 @@ from .environment import Environment
 from .errors import UsageError, suggest
 from .evaluation import Evaluator
 from .needs import EnvironmentUser
-from .registry import KINDS, SEAT_KINDS, registry
+from .registry import KINDS, SEAT_KINDS, registry, schema_of
 from .storage import SavedAgent
 from .tracking import WandbOptions
 
@@ -137,7 +137,7 @@ def _build(kind: str, config: Node, key: str | None = None) -> Any:
         names = ", ".join(sorted(registry().offers[kind]))
         raise UsageError(f"No {kind} is chosen. Add +{kind}=NAME, one of: {names}.")
     # A config that was written by hand, or stored before an option existed, gets the defaults that it lacks.
-    schema = get_type_hints(registry().find(kind, config["name"]))["options"]
+    schema = schema_of(registry().find(kind, config["name"]))
     if any(field.is_required() and name not in config for name, field in schema.model_fields.items()):
         config = _defaults(kind, config["name"], Path.cwd()) | config
     return registry().build(kind, config, key)

@@ -54,6 +54,8 @@ class Registry:
     def add(self, plugin: object, name: str) -> None:
         """Take all of a plugin, or raise and take nothing of it."""
         hooks = self._hooks_of(plugin)
+        if not hooks and not name.startswith(BUILT_IN):
+            raise UsageError(f"{plugin!r} has no hook. If a folder here has its name, rename that or leave")
         offered = {
             kind: _named(hook, hooks[hook]()) for kind, hook in OFFERING_HOOKS.items() if hook in hooks
         }
@@ -101,13 +103,13 @@ class Registry:
         name = options.pop("name")
         factory = self.find(kind, name)
         self.check_yaml(kind, name)
-        component = factory(_schema(factory).checked(options, f"{key or kind}."))
+        component = factory(schema_of(factory).checked(options, f"{key or kind}."))
         component.name = name
         return component
 
     def schema_defaults(self, kind: str, name: str) -> dict[str, Any]:
         """The options that have their default in the schema, as plain data."""
-        schema = _schema(self.find(kind, name))
+        schema = schema_of(self.find(kind, name))
         return schema.model_construct().model_dump(mode="json")
 
     def check_yaml(self, group: str, name: str) -> None:
@@ -215,7 +217,7 @@ def _flaw(factory: Any, kind: str) -> str | None:
         return f"{factory.__name__} is of the kind {found}"
     if inspect.isabstract(factory):
         return f"{factory.__name__} lacks {', '.join(sorted(vars(factory)['__abstractmethods__']))}"
-    if not (isinstance(schema := _schema(factory), type) and issubclass(schema, Options)):
+    if not (isinstance(schema := schema_of(factory), type) and issubclass(schema, Options)):
         return f"the options of {factory.__name__} are no subclass of Options"
     return None
 
@@ -238,5 +240,5 @@ _notify_once = cache(notify)
 
 
 @cache
-def _schema(factory: type) -> Any:
+def schema_of(factory: type) -> Any:
     return get_type_hints(factory)["options"]

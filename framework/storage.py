@@ -78,6 +78,10 @@ def stopped_config(folder: Path) -> dict[str, Any]:
         raise UsageError(f"{folder} has finished. To evaluate it again, use agent={folder}.")
     if not (folder / CONFIG).is_file():
         raise UsageError(f"{folder} holds no {CONFIG}. Name the folder of one run, such as outputs/RUN.")
+    return read_config(folder)
+
+
+def read_config(folder: Path) -> dict[str, Any]:
     try:
         config = dict(yaml.safe_load((folder / CONFIG).read_bytes()))
     except (yaml.YAMLError, TypeError, ValueError) as error:

@@ -108,13 +108,14 @@ def check_evaluator(
     """Measures the agent on one worker and on two. Metrics with "seconds" in their name may differ."""
     _check_component(evaluator)
     evaluator.check(env)
-    results = []
+    results, names = [], evaluator.metric_names(env)
     for workers in (1, 2):
         with trial_run(workers=workers, opponent=opponent) as run:
             metrics = evaluator.evaluate(env, agent, run)
         _require(evaluator, isinstance(metrics, Mapping) and metrics, "evaluate gives no dict of metrics")
         for name, metric in metrics.items():
             _require(evaluator, isinstance(metric, Real | Estimate), f"{name} is no number or Estimate")
+            _require(evaluator, not names or name.rpartition("/")[2] in names, f"metric_names lacks {name}")
             is_outside = isinstance(metric, Estimate) and (
                 metric.low > metric.value or metric.value > metric.high
             )

@@ -1,7 +1,7 @@
 """Many episodes of one environment, stepped together."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from . import call
 from .jit import Array, Record, compiled, layout
 from .streams import STREAM, mix
 
+MAX_EMPTY_EPISODES = 1000
 EPISODE = layout(seed=np.int64, mover=np.int64, moves=np.int64, terminated=np.bool_, truncated=np.bool_)
 
 
@@ -22,12 +23,12 @@ class Batch:
     """Slots that each hold an episode with its own random streams.
 
     Nothing resets by itself: a finished episode keeps its last state, so a transition always has its
-    true next observation and mask. In `training`, the rules `stalled` and `shaping` apply.
+    true next observation and mask.
     """
 
-    def __init__(self, env: Environment, seeds: Sequence[int], training: bool = False) -> None:
+    def __init__(self, env: Environment, seeds: Sequence[int]) -> None:
         size = len(seeds)
-        self.env, self.training = env, training
+        self.env = env
         self.states = env.rules.new_states(size)
         self.rewards = np.zeros((size, env.players))  # of the last step
         self.returns = np.zeros((size, env.players))
@@ -36,7 +37,8 @@ class Batch:
         self._episodes = np.zeros(size, EPISODE)
         self.movers, self.moves = self._episodes["mover"], self._episodes["moves"]
         self.terminated, self.truncated = self._episodes["terminated"], self._episodes["truncated"]
-        self._listed, self._odds = np.zeros(env.actions, np.int32), np.zeros(env.actions)
+        self._listed, odds = np.zeros(env.actions, np.int32), np.zeros(env.actions)
+        self._stepping = self.states, self._episodes, self._streams, self._listed, odds
         self.reset(np.arange(size), seeds)
 
     def __len__(self) -> int:
@@ -53,33 +55,21 @@ class Batch:
         """Start an episode in each slot. One may be over at once."""
         self._episodes["seed"][slots] = seeds
         with self.env.rules as rules:
-            _reset(
-                rules,
-                slots,
-                self.states,
-                self._episodes,
-                self._streams,
-                self.agent_streams,
-                self.returns,
-                self._listed,
-                self._odds,
-            )
+            _reset(rules, slots, self.agent_streams, self.returns, *self._stepping)
+
+    def restart(self, new_seeds: Callable[[int], Sequence[int]]) -> None:
+        """Replace every finished episode with one that has a move to make. `new_seeds` is given a count."""
+        for _ in range(MAX_EMPTY_EPISODES):
+            if not len(slots := np.flatnonzero(~self.running)):
+                return
+            self.reset(slots, new_seeds(len(slots)))
+        raise UsageError(f"Episodes of {self.env.name} are over before their first move. Check its options.")
 
     def step(self, actions: NDArray[np.int64]) -> None:
         """Play `actions[slot, player]` for whoever moves in each running episode."""
         actions = np.ascontiguousarray(actions, np.int64).reshape(len(self), self.env.players)
         with self.env.rules as rules:
-            slot = _step(
-                rules,
-                actions,
-                self.training,
-                self.states,
-                self._episodes,
-                self._streams,
-                self.rewards,
-                self._listed,
-                self._odds,
-            )
+            slot = _step(rules, actions, self.rewards, *self._stepping)
         if slot >= 0:
             raise UsageError(
                 f"An agent chose an illegal action in {self.env.name}: {actions[slot].tolist()}."
@@ -117,13 +107,6 @@ class Batch:
             _observe(rules, self.states, player, out)
         return out
 
-    def stuck(self) -> NDArray[np.bool_]:
-        """Where the rules say that the agent is going round in circles."""
-        flags = np.empty(len(self), np.bool_)
-        with self.env.rules as rules:
-            _stuck(rules, self.states, flags)
-        return flags
-
     def arrays(self) -> dict[str, Array]:
         """All that a checkpoint needs where `env.rules.flat`. Assign into these arrays to restore it."""
         streams = {"streams": self._streams, "agent_streams": self.agent_streams}
@@ -146,11 +129,11 @@ class Batch:
 def _reset(
     rules: Record,
     slots: Array,
+    agent_streams: Array,
+    returns: Array,
     states: Array,
     episodes: Array,
     streams: Array,
-    agent_streams: Array,
-    returns: Array,
     listed: Array,
     odds: Array,
 ) -> None:
@@ -169,11 +152,10 @@ def _reset(
 def _step(
     rules: Record,
     actions: Array,
-    training: bool,
+    rewards: Array,
     states: Array,
     episodes: Array,
     streams: Array,
-    rewards: Array,
     listed: Array,
     odds: Array,
 ) -> int:
@@ -190,15 +172,11 @@ def _step(
                     return slot
                 joint += digit * actions[slot, player]
                 digit *= rules.actions
-        score = call.shaping(rules, state) if training else 0.0
         call.apply(rules, state, joint, rewards[slot], rng)
         episode.mover = call.settle(rules, state, rewards[slot], rng, listed, odds)
-        if training:
-            rewards[slot, 0] += call.shaping(rules, state) - score
         episode.moves += 1
         episode.terminated = episode.mover == NOBODY
         is_cut = episode.moves >= rules.move_limit or call.is_cut(rules, state)
-        is_cut |= training and call.stalled(rules, state)
         episode.truncated = is_cut and not episode.terminated
     return -1
 
@@ -209,12 +187,6 @@ def _mask(rules: Record, states: Array, episodes: Array, player: int, listed: Ar
         if episodes[slot].mover in (player, EVERYONE):
             for index in range(call.legal(rules, states[slot], player, listed)):
                 masks[slot, listed[index]] = True
-
-
-@compiled
-def _stuck(rules: Record, states: Array, flags: Array) -> None:
-    for slot in range(len(states)):
-        flags[slot] = call.stuck(rules, states[slot])
 
 
 @compiled

@@ -1,70 +1,66 @@
-"""Keeps numba's disk cache honest.
+"""A disk cache of machine code that is never stale, and that processes can share.
 
-numba checks only the file of a cached function, so it would run stale code after a helper or a constant
-changed elsewhere. These locators stamp an entry with every source file that the function's module imports.
+numba checks only the file of a cached function, so it would run old code after a helper or a constant
+changed elsewhere. It also writes an index before the code that it points to, so that a second process, or
+the next one after a kill, can load the wrong code. Here an entry is one file, renamed into place, and it is
+stamped with every source file that the function's module imports.
 """
 
 import ast
+import pickle
 import sys
 import sysconfig
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
 
-from numba.core import caching, config
-from numba.core.compiler_lock import global_compiler_lock
+import numba
+from numba.core import caching
+from numba.core.runtime import rtsys
 
 LIBRARY_FOLDERS = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 compiling_packages = {"framework"}  # installed packages whose files are followed too
 
 
-class _StampedWithImports:
-    def __init__(self, function: Any, file: str) -> None:
-        super().__init__(function, file)  # type: ignore[call-arg]
-        self._module = function.__module__
+class Cache(caching.FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        self._cache_file = _Entries(self.cache_path, self._impl.filename_base, _stamp(function.__module__))
 
-    def get_source_stamp(self) -> list[bytes]:
-        return _stamp(self._module)
-
-
-class ChosenFolder(_StampedWithImports, caching.UserProvidedCacheLocator):  # type: ignore[misc]
-    """NUMBA_CACHE_DIR, if it is set."""
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Without numba's refresh of all that it can compile, which takes a third of a second."""
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
 
-class BesideSource(_StampedWithImports, caching.InTreeCacheLocator):  # type: ignore[misc]
-    """The source's __pycache__."""
+class _Entries(caching.IndexDataCacheFile):  # type: ignore[misc]
+    def save(self, key: Any, code: Any) -> None:
+        with self._open_for_write(self._path(key)) as file:
+            file.write(self._source_stamp + self._dump((key, code)))
 
+    def load(self, key: Any) -> Any:
+        with suppress(OSError), self._path(key).open("rb") as file:
+            if file.read(len(self._source_stamp)) == self._source_stamp:
+                stored_key, code = pickle.load(file)
+                return code if stored_key == key else None
+        return None
 
-class UserFolder(_StampedWithImports, caching.UserWideCacheLocator):  # type: ignore[misc]
-    """The user's cache folder, for a read-only install."""
-
-
-@contextmanager
-def stamping_imports() -> Iterator[None]:
-    """Functions whose caching is switched on in this block use the locators above."""
-    with global_compiler_lock:
-        theirs = config.CACHE_LOCATOR_CLASSES
-        ours = (ChosenFolder, BesideSource, UserFolder)
-        config.CACHE_LOCATOR_CLASSES = ",".join(f"{__name__}.{locator.__name__}" for locator in ours)
-        try:
-            yield
-        finally:
-            config.CACHE_LOCATOR_CLASSES = theirs
+    def _path(self, key: Any) -> Path:
+        return Path(self._data_path(self._data_name(int(sha256(repr(key).encode()).hexdigest()[:12], 16))))
 
 
 @cache
-def _stamp(module: str) -> list[bytes]:
+def _stamp(module: str) -> bytes:
     digests: dict[str, bytes] = {}
     pending = [module]
     while pending:
         if (name := pending.pop()) not in digests:
             digests[name], imported = _read(name)
             pending.extend(filter(_is_followed, imported))
-    return sorted(digests.values())
+    return sha256(b"".join([numba.__version__.encode(), *sorted(digests.values())])).digest()
 
 
 def _is_followed(module: str) -> bool:

@@ -62,9 +62,6 @@ _key = _caller("key")
 _observe = _caller("observe")
 _heuristic = _caller("heuristic")
 _playout = _caller("playout")
-_stalled = _caller("stalled")
-_shaping = _caller("shaping")
-_stuck = _caller("stuck")
 _copy = _caller("copy")
 _is_cut = _caller("is_cut")
 
@@ -86,7 +83,7 @@ def legal(rules: Record, state: Array, mover: int, actions: Array) -> int:
     return _legal(rules.legal, rules.setup, (state, mover, actions))
 
 
-@brief
+@inline
 def is_legal(rules: Record, state: Array, mover: int, action: int, scratch: Array) -> bool:
     found = False
     for index in range(legal(rules, state, mover, scratch)):
@@ -124,21 +121,6 @@ def heuristic(rules: Record, state: Array, observer: int) -> float:
 def playout(rules: Record, state: Array, rewards: Array, rng: Record, actions: Array, movers: Array) -> int:
     """Only where `rules.playout` is set."""
     return _playout(rules.playout, rules.setup, (state, rewards, rng, actions, movers))
-
-
-@inline
-def stalled(rules: Record, state: Array) -> bool:
-    return rules.stalled != 0 and _stalled(rules.stalled, rules.setup, (state,)) != 0
-
-
-@inline
-def shaping(rules: Record, state: Array) -> float:
-    return _shaping(rules.shaping, rules.setup, (state,)) if rules.shaping else 0.0
-
-
-@inline
-def stuck(rules: Record, state: Array) -> bool:
-    return rules.stuck != 0 and _stuck(rules.stuck, rules.setup, (state,)) != 0
 
 
 @inline

@@ -31,6 +31,8 @@ class CallbackRules(Shelter, Rules):
     def __init__(self, env: Environment) -> None:
         super().__init__(env, state_bytes=1)
         self._positions: dict[int, Position] = {}
+        self._every_action = range(env.actions)
+        self._every_id = (ctypes.c_int32 * env.actions)(*self._every_action)
         names = ["reset", "player", "legal", "apply", "outcomes", "key", "observe", "copy"]
         names += [
             name for name in OPTIONAL_RULES if getattr(type(env), name) is not getattr(Environment, name)
@@ -63,7 +65,11 @@ class CallbackRules(Shelter, Rules):
         return int(self.env.mover(self._positions[state]))
 
     def _legal(self, setup: int, state: int, player: int, actions: Any) -> int:
-        return self._write_actions(list(self.env.legal(self._positions[state], player)), actions)
+        listed = self.env.legal(self._positions[state], player)
+        if type(listed) is range and listed == self._every_action:
+            actions[0] = self._every_id
+            return len(listed)
+        return self._write_actions(list(listed), actions)
 
     def _apply(self, setup: int, state: int, action: Any, rewards: Any, rng: Any) -> None:
         env, position = self.env, self._positions[state]

@@ -12,11 +12,13 @@ from numba import from_dtype, types
 from numpy.typing import NDArray
 
 from ..environment import CHANCE, EVERYONE, NOBODY, Action, Environment, Position, State, illegal
-from ..errors import UsageError
+from ..errors import UsageError, suggest
 from . import call
-from .jit import Array, Record, compiled
+from .jit import Array, Record, compiled, inline
 from .rules import SIGNATURES, Functions, Rules
-from .streams import STREAM, new_stream
+from .streams import STREAM
+
+REFUSED = -100  # in place of a mover
 
 
 class CompiledEnvironment(Environment):
@@ -33,7 +35,7 @@ class CompiledEnvironment(Environment):
 
     def view(self, position: Position) -> Record:
         """A copy of a position's named fields, for drawing and measuring."""
-        padded = bytearray(self.rules.unstamped(position).ljust(self.state_layout.itemsize, b"\0"))
+        padded = bytearray(self.rules.unstamped(position)).ljust(self.state_layout.itemsize, b"\0")
         return np.frombuffer(padded, self.state_layout, count=1)[0]
 
     def position_of(self, fields: Record) -> Position:
@@ -42,37 +44,36 @@ class CompiledEnvironment(Environment):
         return self.rules.fetch(np.frombuffer(fields.tobytes()[:size].ljust(size, b"\0"), np.uint8))
 
     def reset(self, seed: int) -> Position:
-        own = self.rules.workspace
-        call.reset(own.table, own.state, new_stream(seed))
-        return self.rules.fetch(own.state)
+        own = self.rules.workspace.about_to_change(seed)
+        return own.fetch(_reset(own.table, own.state, own.streams))
 
     def mover(self, position: Position) -> int:
         own = self.rules.workspace.holding(position)
-        return call.player(own.table, own.state)
+        return call.player(own.table, own.state) if own.mover is None else own.mover
 
     def legal(self, position: Position, player: int) -> Sequence[int]:
         own = self.rules.workspace.holding(position)
         return own.actions[: call.legal(own.table, own.state, player, own.actions)].tolist()
 
     def apply(self, position: Position, action: Action, seed: int) -> tuple[Position, Sequence[float]]:
-        own, rewards = self.rules.workspace.holding(position), np.zeros(self.players)
-        mover = call.player(own.table, own.state)
-        moves = dict(enumerate(action)) if mover == EVERYONE else {mover: action}
-        # Compiled rules trust their caller, and would write outside the state.
-        if mover == CHANCE:
-            is_allowed = action in self.outcomes(position)
-        else:
-            is_allowed = mover != NOBODY and all(own.allows(*move) for move in moves.items())
-        if not is_allowed:
+        is_joint = isinstance(action, tuple | list)
+        moves, joint = action if is_joint else (action,), 0
+        for move in reversed(moves):
+            if not (isinstance(move, int | np.integer) and 0 <= int(move) < self.actions):
+                raise illegal(action)
+            joint = joint * self.actions + int(move)
+        if is_joint and len(moves) != self.players:
             raise illegal(action)
-        joint = sum(int(move) * self.actions**digit for digit, move in enumerate(moves.values()))
-        call.apply(own.table, own.state, joint, rewards, new_stream(seed))
-        return self.rules.fetch(own.state), rewards.tolist()
+        own = self.rules.workspace.holding(position).about_to_change(seed)
+        mover = _apply(own.table, own.state, joint, is_joint, own.rewards, own.streams, own.actions, own.odds)
+        if mover == REFUSED:
+            raise illegal(action)
+        return own.fetch(mover), own.rewards.tolist()
 
     def outcomes(self, position: Position) -> Mapping[int, float]:
-        own, probabilities = self._workspace_for("outcomes", position), np.empty(self.actions)
-        count = call.outcomes(own.table, own.state, own.actions, probabilities)
-        return dict(zip(own.actions[:count].tolist(), probabilities.tolist(), strict=False))
+        own = self._workspace_for("outcomes", position)
+        count = call.outcomes(own.table, own.state, own.actions, own.odds)
+        return dict(zip(own.actions[:count].tolist(), own.odds[:count].tolist(), strict=True))
 
     def key(self, position: Position, player: int) -> int:
         own = self._workspace_for("key", position)
@@ -86,6 +87,10 @@ class CompiledEnvironment(Environment):
     def heuristic(self, position: Position, player: int) -> float:
         own = self.rules.workspace.holding(position)
         return call.heuristic(own.table, own.state, player)
+
+    def _describe(self, position: Position) -> str:
+        fields = self.view(position)
+        return "\n".join(f"{name}: {fields[name]}" for name in self.state_layout.names or ())
 
     def _check_legal(self, state: State, action: Action, player: int | None) -> None:
         """`apply` does."""
@@ -104,20 +109,20 @@ class CompiledRules(Rules):
             state_bytes = offset + env.tail_length * tail.itemsize // tail.shape[0]
         super().__init__(env, state_bytes)
         self.addresses = _compile(env.functions, env.setup.dtype, env.state_layout)
-        self._stamp = sha256(f"{type(env).__name__}{env.options!r}".encode()).digest()[:8]
+        self.stamp = sha256(f"{type(env).__name__}{env.options!r}".encode()).digest()[:8]
         self.workspace = Workspace(self, env.setup)
 
     def store(self, position: Position, state: Array) -> None:
         state.data[:] = self.unstamped(position)
 
     def fetch(self, state: Array) -> Position:
-        return state.tobytes() + self._stamp
+        return state.tobytes() + self.stamp
 
-    def unstamped(self, position: Position) -> bytes:
+    def unstamped(self, position: Position) -> memoryview:
         """The state's bytes, once they are known to be safe for these rules."""
-        if not isinstance(position, bytes) or position[self.state_bytes :] != self._stamp:
+        if not isinstance(position, bytes) or position[self.state_bytes :] != self.stamp:
             raise UsageError(f"This state is from another environment than {self.env!r}.")
-        return position[: self.state_bytes]
+        return memoryview(position)[: self.state_bytes]
 
     def __enter__(self) -> Record:
         return self.workspace.table
@@ -133,16 +138,69 @@ class Workspace(threading.local):
         self.rules = rules
         self.setup = np.array([setup])
         self.table = rules._new_table(setup=self.setup.ctypes.data, **rules.addresses)
-        self.state = rules.new_states(1)[0]
-        self.actions = np.empty(rules.env.actions, np.int32)
+        self._stamped = bytearray(rules.state_bytes) + rules.stamp
+        self.state = np.frombuffer(self._stamped, np.uint8, rules.state_bytes)
+        self.actions, self.odds = np.empty(rules.env.actions, np.int32), np.empty(rules.env.actions)
+        self.rewards, self._seeds = np.zeros(rules.env.players), np.zeros(1, np.uint64)
+        self.streams = self._seeds.view(STREAM)
+        # Play mostly goes on from the last position, which then need not be copied in or asked for its mover.
+        self._held: bytes | None = None
+        self.mover: int | None = None
 
     def holding(self, position: Position) -> "Workspace":
-        self.rules.store(position, self.state)
+        if position is not self._held or position is None:
+            self._held = self.mover = None
+            self.rules.store(position, self.state)
+            self._held = position
         return self
 
-    def allows(self, player: int, action: Action) -> bool:
-        is_id = isinstance(action, int | np.integer) and 0 <= int(action) < len(self.actions)
-        return is_id and call.is_legal(self.table, self.state, player, int(action), self.actions)
+    def about_to_change(self, seed: int) -> "Workspace":
+        self._held, self._seeds[0] = None, seed % 2**64
+        return self
+
+    def fetch(self, mover: int) -> Position:
+        self.mover, self._held = mover, bytes(self._stamped)
+        return self._held
+
+
+@call.brief
+def _reset(rules: Record, state: Array, streams: Array) -> int:
+    call.reset(rules, state, streams[0])
+    return call.player(rules, state)
+
+
+@call.brief
+def _apply(
+    rules: Record,
+    state: Array,
+    action: int,
+    is_joint: bool,
+    rewards: Array,
+    streams: Array,
+    listed: Array,
+    odds: Array,
+) -> int:
+    """Returns who moves next, or REFUSED: compiled rules trust their caller, and would write anywhere."""
+    mover = call.player(rules, state)
+    if mover == NOBODY or is_joint != (mover == EVERYONE):
+        return REFUSED
+    if not _allows(rules, state, mover, action, listed, odds):
+        return REFUSED
+    rewards[:] = 0.0
+    call.apply(rules, state, action, rewards, streams[0])
+    return call.player(rules, state)
+
+
+@inline
+def _allows(rules: Record, state: Array, mover: int, action: int, listed: Array, odds: Array) -> bool:
+    if mover == CHANCE:
+        return action in listed[: call.outcomes(rules, state, listed, odds)]
+    for player in range(rules.players):
+        if mover in (player, EVERYONE):
+            action, own = divmod(action, rules.actions)
+            if not call.is_legal(rules, state, player, own, listed):
+                return False
+    return True
 
 
 _machine_code: list[object] = []  # keeps alive what the addresses point to
@@ -163,7 +221,12 @@ def _compile(functions: Functions, setup: np.dtype[np.void], state: np.dtype[np.
         result, parameters = SIGNATURES[name]
         signature = _numba_type(result)(from_dtype(setup), from_dtype(state), *map(_numba_type, parameters))
         dispatcher: Any = compiled(own, no_cpython_wrapper=True)
-        dispatcher.compile(signature)
+        try:
+            dispatcher.compile(signature)
+        except KeyError as error:  # how numba says that a record lacks a field
+            advice = suggest(error.args[0], [*(setup.names or ()), *(state.names or ())])
+            where = f"The rule {name} of {rule.__module__}"
+            raise UsageError(f"{where} uses the unknown field {error}. {advice}") from error
         pointer = types.CompileResultWAP(dispatcher.overloads[signature.args])
         _machine_code.append(pointer)
         addresses[name] = pointer.__wrapper_address__()

@@ -16,7 +16,7 @@ from numba.extending import intrinsic, register_jitable
 from numpy.typing import DTypeLike, NDArray
 
 from ..errors import notify
-from .cache import compiling_packages, stamping_imports
+from .cache import Cache, compiling_packages
 
 Record = Any  # named fields, read as `state.row` in compiled code and as `state["row"]` in Python
 Pointer = Any  # indexed like an array, but without a length
@@ -40,11 +40,9 @@ def inline(function: Function) -> Function:
 def compiled(function: Function, **flags: bool) -> Function:
     """Marks a function that Python calls. It is compiled on first use, and cached on disk."""
     compiling_packages.add(function.__module__.partition(".")[0])
-    has_file = function.__code__.co_filename == getattr(
-        sys.modules.get(function.__module__), "__file__", None
-    )
-    with stamping_imports():
-        dispatcher = numba.njit(cache=has_file, **{"nogil": True, **FLAGS, **flags})(function)
+    dispatcher = numba.njit(**{"nogil": True, **FLAGS, **flags})(function)
+    if function.__code__.co_filename == getattr(sys.modules.get(function.__module__), "__file__", None):
+        dispatcher._cache = Cache(function)
     _entry_points.add(dispatcher)
     return dispatcher
 

@@ -43,12 +43,6 @@ class Functions(NamedTuple):
 
     It adds to the rewards and records at most `env.move_limit` moves. The state is of no use afterwards.
     """
-    stalled: Rule | None = None
-    """(setup, state) -> whether the episode has stopped being worth training on."""
-    shaping: Rule | None = None
-    """(setup, state) -> a score whose rise over a move is added to player 0's reward, in training only."""
-    stuck: Rule | None = None
-    """(setup, state) -> whether the agent is going round in circles. Only training may ask."""
 
 
 # What each pointer returns, and takes after (setup, state). A name with a star is an array of that type.
@@ -62,9 +56,6 @@ SIGNATURES = {
     "observe": ("void", ("int64", "*float32")),
     "heuristic": ("float64", ("int64",)),
     "playout": ("int64", ("*float64", "stream", "*int32", "*int32")),
-    "stalled": ("int64", ()),
-    "shaping": ("float64", ()),
-    "stuck": ("int64", ()),
     # Only rules in plain Python have these two. Flat states are copied as bytes.
     "copy": ("void", ("*uint8",)),
     "is_cut": ("int64", ()),

@@ -15,7 +15,7 @@ with from_extra("gymnasium"):
 
 
 class GymnasiumEnvironment(WorldEnvironment):
-    library = "Gymnasium"
+    maker = "Gymnasium"
 
     def make_world(self) -> gymnasium.Env[Any, Any]:
         # The checker costs a call a step, and Ctrl-C in one of its first calls breaks it for good.

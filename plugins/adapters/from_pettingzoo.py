@@ -25,7 +25,7 @@ ByAgent = Mapping[Any, Any]
 class PettingZooEnvironment(WorldEnvironment):
     """Players are the `possible_agents` in order. One who is absent sees zeros, and has one idle action."""
 
-    library = "PettingZoo"
+    maker = "PettingZoo"
 
     def make_world(self) -> Any:
         name, arguments = self.options.id, self.options.arguments

@@ -8,10 +8,9 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 import framework
+from framework.compiled import Batch
 from framework.needs import LISTED_ACTIONS, ONE_PLAYER, EnvironmentUser
 from framework.registry import registry
-
-MAX_EMPTY_EPISODES = 1000
 
 
 class _Gymnasium(EnvironmentUser):
@@ -29,6 +28,7 @@ class Exported(gymnasium.Env[Any, Any]):
     ) -> None:
         self.env: framework.Environment = framework.make("env", name, **options)
         _Gymnasium().check(self.env)
+        self._batch = Batch(self.env, [0])
         self.render_mode, self.illegal_reward = render_mode, illegal_reward
         self.action_space = spaces.Discrete(self.env.actions)
         shape, bound = self.env.observation_shape, float(np.finfo(np.float32).max)
@@ -39,35 +39,36 @@ class Exported(gymnasium.Env[Any, Any]):
     ) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
         self._tries = 0
-        for _ in range(MAX_EMPTY_EPISODES):  # Gymnasium cannot say that an episode is over at its start
-            self.state = self.env.initial_state(int(self.np_random.integers(2**63)))
-            if not self.env.is_terminal(self.state):
-                return self._observation(), self._info()
-        raise framework.UsageError(f"Episodes of {self.env.name} are over before their first move.")
+        self._batch.truncated[:] = True
+        # Gymnasium cannot say that an episode is over at its start.
+        self._batch.restart(lambda count: self.np_random.integers(2**63, size=count).tolist())
+        return self._look()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        reward = self.illegal_reward
+        batch, reward = self._batch, self.illegal_reward
         self._tries += 1
-        if int(action) in self.env.legal_actions(self.state):
-            before, self.state = self.state, self.env.step(self.state, int(action))
-            reward = self.state.returns[0] - before.returns[0]
-        terminated = self.env.is_terminal(self.state)
-        truncated = not terminated and (self._tries >= self.env.move_limit or self.env.is_over(self.state))
-        return self._observation(), reward, terminated, truncated, self._info()
+        if action in range(self.env.actions) and self.action_masks()[action]:
+            batch.step(action)
+            reward = float(batch.rewards[0, 0])
+        terminated = bool(batch.terminated[0])
+        truncated = not terminated and (self._tries >= self.env.move_limit or bool(batch.truncated[0]))
+        observation, info = self._look()
+        return observation, reward, terminated, truncated, info
+
+    @property
+    def state(self) -> framework.State:
+        return self._batch.state(0)
 
     def render(self) -> Any:
         return self.env.render(self.state) if self.render_mode == "ansi" else None
 
     def action_masks(self) -> NDArray[np.int8]:
-        mask = np.zeros(self.env.actions, np.int8)
-        mask[self.env.legal_actions(self.state)] = 1
-        return mask
+        return self._batch.legal(0)[0].view(np.int8)
 
-    def _observation(self) -> Any:
-        return self.env.observe(self.state.position, 0) if self.env.observation_shape else np.int64(0)
-
-    def _info(self) -> dict[str, Any]:
-        return {"action_mask": self.action_masks(), **self.env.measure(self.state)}
+    def _look(self) -> tuple[Any, dict[str, Any]]:
+        shape = self.env.observation_shape
+        observation = self._batch.observe(0).reshape(shape) if shape else np.int64(0)
+        return observation, {"action_mask": self.action_masks(), **self.env.measure(self.state)}
 
 
 for _name in registry().offers["env"]:

@@ -41,7 +41,7 @@ class WorldEnvironment(Environment):
     options: WorldOptions
     simulated = False
     noisy = True
-    library: ClassVar[str]
+    maker: ClassVar[str]  # whose worlds these are, for messages
 
     def __init__(self, options: WorldOptions) -> None:
         super().__init__(options)
@@ -118,4 +118,4 @@ class WorldEnvironment(Environment):
             cause = str(error).partition(" was raised from the environment creator")[0]
             if isinstance(error.__cause__, ImportError):
                 cause += f" ({error.__cause__})"
-            raise UsageError(f"{self.library} cannot make env.id={self.options.id}: {cause}") from None
+            raise UsageError(f"{self.maker} cannot make env.id={self.options.id}: {cause}") from None

@@ -82,6 +82,9 @@ class Regret(Evaluator):
             if reason := self.refusal(rival):
                 raise UsageError(f"{self.name} cannot measure {rival.name}: {reason}.")
 
+    def metric_names(self, env: Environment) -> list[str]:
+        return [*LOSSES, "pulls", "problems"]
+
     def evaluate(self, env: Environment, agent: Agent, run: Run) -> Metrics:
         assert isinstance(env, Bandit)
         own_label = f"{agent.name} (agent)" if agent.name in self.rivals else agent.name

@@ -5,16 +5,16 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from framework import Environment, UsageError, derive_seed
-from framework.compiled import Array, Batch, below, compiled, uniform
+from framework import Environment, derive_seed
+from framework.compiled import Array, below, compiled, uniform
 
+from ..neural.coaching import CoachedBatch
 from ..neural.replay import Replay, Transitions
 from ..neural.upright import Upright, View
 from .options import DqnOptions
 
 # Stuck memory, as published: the length and epsilon of a restart, and its share of every batch.
 RESTART_MOVES, RESTART_EPSILON, STUCK_SHARE = 16, 0.2, 0.2
-MAX_EMPTY_EPISODES = 1000
 
 
 class Collector:
@@ -36,7 +36,7 @@ class Collector:
         self._episodes_begun = np.zeros(1, np.int64)
         self._restart_moves_left = np.zeros(worlds, np.int64)
         self._choices, self._actions = np.zeros((2, worlds), np.int64)  # as the network and the env name them
-        self.batch = Batch(env, self._episode_seeds(worlds), training=True)
+        self.batch = CoachedBatch(env, self._episode_seeds(worlds))
         self._begin_episodes(np.ones(worlds, np.bool_))
 
     def step(self, values: NDArray[np.float32], epsilon: float, notes: NDArray[np.float32]) -> None:
@@ -97,12 +97,7 @@ class Collector:
         return [derive_seed(self._seed, "training", index) for index in range(last - count, last)]
 
     def _begin_episodes(self, ended: NDArray[np.bool_]) -> None:
-        for _ in range(MAX_EMPTY_EPISODES):  # an episode can be over before its first move
-            if not len(slots := np.flatnonzero(~self.batch.running)):
-                break
-            self.batch.reset(slots, self._episode_seeds(len(slots)))
-        else:
-            raise UsageError("Episodes are over before their first move. Check the env's options.")
+        self.batch.restart(self._episode_seeds)
         self._restart_moves_left[ended] = 0
         self._look()
         self.replay.begin(ended, *self.view[:2])

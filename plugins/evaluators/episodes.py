@@ -56,6 +56,11 @@ class Episodes(Evaluator):
     def preference(cls, env: Environment) -> int:
         return 1
 
+    def metric_names(self, env: Environment) -> list[str]:
+        own = [name + end for name in env.measure(env.initial_state()) for end in ("", "_p10", "_p90")]
+        others = [f"return_player_{player}" for player in range(1, env.players)]
+        return [*own, "return", *others, "length", "episodes"]
+
     def evaluate(self, env: Environment, agent: Agent, run: Run) -> Metrics:
         other = run.train(run.opponent, env, "opponent") if run.opponent else agent
         seats = [agent] + [other] * (env.players - 1)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from pydantic import Field, field_validator
 
 from framework import Action, Frame, Need, Options, State
-from framework.compiled import CompiledEnvironment, Functions, new_record
+from framework.compiled import Array, CompiledEnvironment, Functions, new_record
 
 from . import world
 from .observations import MAP_SIDES, observe_map, observe_window, plane_symmetries, upright_weights
@@ -48,7 +48,7 @@ class Maze(CompiledEnvironment):
         self.side = options.size + 2 * options.sight
         self.move_limit = options.move_limit
         self.tail_length = self.side**2
-        shared = options.model_dump(include={"sight", "window", "edge_cost", "patience", "wall_density"})
+        shared = options.model_dump(include={"sight", "window", "wall_density"})
         self.setup = new_record(world.SETUP, side=self.side, **shared)
         self._plane_sides: tuple[int, ...]
         if options.observation == "window":
@@ -57,16 +57,7 @@ class Maze(CompiledEnvironment):
         else:
             observe, self._plane_sides = observe_map, MAP_SIDES
             self.observation_shape = (sum(side**2 for side in MAP_SIDES),)
-        self.functions = Functions(
-            world.reset,
-            world.player,
-            world.legal,
-            world.apply,
-            observe=observe,
-            stalled=world.stalled,
-            shaping=world.shaping,
-            stuck=world.stuck,
-        )
+        self.functions = Functions(world.reset, world.player, world.legal, world.apply, observe=observe)
 
     def symmetries(self) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
         return plane_symmetries(self._plane_sides)
@@ -74,11 +65,24 @@ class Maze(CompiledEnvironment):
     def upright(self) -> NDArray[np.float32]:
         return upright_weights(self._plane_sides, self.options.observation == "window")
 
+    def advice(self, states: Array) -> tuple[Array, Array, Array]:
+        """For training only: each flat state's potential, whether it has stalled, and whether it is stuck.
+
+        Paid by cells alone, an agent strides through the open and leaves slivers that are slow to mop up.
+        """
+        now = states[:, : world.COUNTERS.itemsize].view(world.COUNTERS)[:, 0].copy()
+        return (
+            -self.options.edge_cost * now["edge"],
+            now["moves"] - now["last_gain"] >= self.options.patience,
+            (now["moves"] >= world.STUCK_MOVES) & (now["distinct"] <= world.STUCK_CELLS),
+        )
+
     def action_name(self, state: State, action: Action) -> str:
         return ("left", "right", "up", "down")[action]
 
     def measure(self, state: State) -> dict[str, float]:
-        return {"coverage": int(self.view(state.position)["known"]) / self.side**2}
+        counters = np.frombuffer(self.rules.unstamped(state.position), world.COUNTERS, count=1)[0]
+        return {"coverage": int(counters["known"]) / self.side**2}
 
     def render(self, state: State) -> str:
         return "\n".join(map("".join, SYMBOLS[self._shown(state)]))

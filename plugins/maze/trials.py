@@ -52,6 +52,9 @@ class MazeTrials(Evaluator):
         for rival in self.rivals.values():
             rival.check(env)
 
+    def metric_names(self, env: Environment) -> list[str]:
+        return ["coverage", "coverage_p10", "coverage_p90"]
+
     def evaluate(self, env: Environment, agent: Agent, run: Run) -> Metrics:
         others = agent.relatives() | {name: run.train(seat, env, name) for name, seat in self.rivals.items()}
         own = self._coverage(env, agent, agent.name, run)

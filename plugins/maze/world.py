@@ -21,7 +21,7 @@ ROW_STEP, COLUMN_STEP = (0, 0, -1, 1), (-1, 1, 0, 0)
 TERRAIN, LAST_VISIT, VISITS, UNSEEN_SO_FAR = range(4)
 FREE, WALL, UNSEEN = 0, 1, 2  # UNSEEN is added to the terrain until the cell is revealed
 
-STATE = layout(
+COUNTERS = layout(
     row=np.int32,
     column=np.int32,
     moves=np.int32,
@@ -30,6 +30,9 @@ STATE = layout(
     sealed=np.int32,
     edge=np.int32,  # the perimeter of the unseen area
     distinct=np.int32,  # cells among the recent ones
+)
+STATE = layout(
+    **dict.fromkeys(COUNTERS.names or (), np.int32),
     recent=(np.int32, STUCK_MOVES),  # a ring of the latest cells
     cells=(np.uint16, (MAX_SIDE**2, 4)),
 )
@@ -37,9 +40,7 @@ SETUP = layout(
     side=np.int64,
     sight=np.int64,
     window=np.int64,
-    patience=np.int64,
     wall_density=np.float64,
-    edge_cost=np.float64,
 )
 
 
@@ -95,22 +96,6 @@ def apply(setup: Record, state: Record, action: int, rewards: Pointer, rng: Reco
     state.moves += 1
     gain = _arrive(setup, state)
     rewards[0] += 1.3 + math.log10(gain) if gain else -0.7
-
-
-@inline
-def stalled(setup: Record, state: Record) -> bool:
-    return state.moves - state.last_gain >= setup.patience
-
-
-@inline
-def shaping(setup: Record, state: Record) -> float:
-    """Paid by cells alone, an agent strides through the open and leaves slivers that are slow to mop up."""
-    return -setup.edge_cost * state.edge
-
-
-@inline
-def stuck(setup: Record, state: Record) -> bool:
-    return state.moves >= STUCK_MOVES and state.distinct <= STUCK_CELLS
 
 
 @inline

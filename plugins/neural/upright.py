@@ -1,13 +1,19 @@
 """Turns observations upright, so that a network has one mirror image to learn and not eight."""
 
 import math
-from typing import NamedTuple, Self
+from typing import NamedTuple, Protocol, Self, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from framework import Environment
 from framework.compiled import Array, compiled, unsigned
+
+
+@runtime_checkable
+class StandsUpright(Protocol):
+    def upright(self) -> NDArray[np.float32]:
+        """Weights over the flat observation: of an environment's `symmetries`, the upright scores highest."""
 
 
 class View(NamedTuple):
@@ -27,12 +33,11 @@ class Upright(NamedTuple):
     @classmethod
     def of(cls, env: Environment, wanted: bool = True) -> Self:
         """The environment's way of standing upright, or else one that turns nothing."""
-        weights, symmetries = env.upright(), env.symmetries()
-        if weights is None or not wanted:
-            weights, symmetries = (
-                np.zeros(math.prod(env.observation_shape), np.float32),
-                Environment.symmetries(env),
-            )
+        if wanted and isinstance(env, StandsUpright):
+            weights, symmetries = env.upright(), env.symmetries()
+        else:
+            weights = np.zeros(math.prod(env.observation_shape), np.float32)
+            symmetries = Environment.symmetries(env)
         cells, moves = (np.array(part, np.int64) for part in zip(*symmetries, strict=True))
         telling = np.flatnonzero(weights)
         return cls(cells, moves, telling, weights[telling].astype(np.float32))

@@ -197,8 +197,7 @@ def _collect(rules: Record, session: Session) -> None:
 @inline
 def _is_cut(rules: Record, session: Session) -> bool:
     moves = session.clock.moves
-    is_stopped = call.is_cut(rules, session.state) or call.stalled(rules, session.state)
-    return moves >= rules.move_limit or (moves > 0 and is_stopped)
+    return moves >= rules.move_limit or (moves > 0 and call.is_cut(rules, session.state))
 
 
 @inline

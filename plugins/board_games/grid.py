@@ -12,10 +12,11 @@ import numpy as np
 
 from framework.compiled import Array, Record, inline, layout, new_record, unsigned
 
-from .bitboards import Bits, bitboard_layout, load
+from .bitboards import Bits, bitboard_layout, count, load
 from .fans import AXES, Fan, load_fan, merge, pack_fan, spread
 
 MAX_SIDE = 20
+GO_LETTERS = ascii_lowercase.replace("i", "")
 
 # The axes, and the (row, column) step that goes ahead along each.
 ROW, ANTIDIAGONAL, COLUMN, DIAGONAL = range(AXES)
@@ -67,6 +68,15 @@ class Grid:
         up, right = STEPS[axis]
         return self.where(
             lambda row, column: all((row + up * far, column + right * far) in places for far in distances)
+        )
+
+    def surroundings(self, axes: Sequence[int]) -> Array:
+        """For each cell, those a step away along the axes."""
+        places = {divmod(cell, self.columns): cell for cell in self.cells}
+        steps = [(sign * STEPS[axis][0], sign * STEPS[axis][1]) for axis in axes for sign in (1, -1)]
+        return self.table(
+            self.pack(places[near] for up, right in steps if (near := (row + up, column + right)) in places)
+            for row, column in np.ndindex(self.rows, self.columns)
         )
 
     def table(self, boards: Iterable[Record]) -> Array:
@@ -162,3 +172,14 @@ def flood(touching: Callable[[Record, Bits], Bits], setup: Record, seeds: Bits, 
         if grown == reached:
             return reached
         reached = grown
+
+
+@inline
+def territory_lead(setup: Record, own: Bits, other: Bits, unclaimed: Bits) -> int:
+    """The unclaimed cells that `own` reaches before `other`, less those that it reaches after."""
+    lead = 0
+    while own | other:
+        own, other = neighbours(setup, own) & unclaimed, neighbours(setup, other) & unclaimed
+        unclaimed &= ~(own | other)
+        lead += count(own) - count(other)
+    return lead

@@ -1,60 +1,88 @@
-"""Games in which a group must touch an empty cell. An action is a cell, or the pass of one who has no other.
+"""Games in which a group must touch an empty cell. An action is a cell, or the pass after those."""
 
-The opponent can always play where a player may not, so there are never two passes running.
-"""
-
-from framework.compiled import Pointer, Record, inline
+from framework.compiled import Pointer, Record, inline, unsigned
 
 from .bitboards import Bits, count, list_cells, load, lowest, only_if, random_cell
 from .grid import bit, flood, neighbours
 from .planes import show, sides
-from .turns import empty_cells
+from .turns import empty_cells, end_turn
 
 LIBERTY_PLANES = 6
 
 
 @inline
-def breathing(setup: Record, stones: Bits, empty: Bits) -> Bits:
-    """The stones whose group has a liberty."""
-    return flood(neighbours, setup, neighbours(setup, empty), stones)
+def smothered(setup: Record, seeds: Bits, stones: Bits, empty: Bits) -> Bits:
+    """The groups of `stones` that hold a seed and have no liberty. A search ends at the first liberty."""
+    breathing, dead = neighbours(setup, empty), only_if(seeds, False)
+    seeds &= stones & ~breathing
+    while seeds:
+        group = bit(setup, lowest(seeds))
+        while not group & breathing:
+            grown = group | neighbours(setup, group) & stones
+            if grown == group:
+                dead |= group
+                break
+            group = grown
+        seeds &= ~group
+    return dead
 
 
 @inline
-def after_placing(setup: Record, state: Record, cell: int) -> tuple[Bits, Bits]:
-    """The mover's stones and the opponent's, once those without a liberty are captured."""
-    stone = bit(setup, cell)
-    return load(state.own) | stone, breathing(setup, load(state.other), empty_cells(setup, state) ^ stone)
+def around(setup: Record, cell: int) -> Bits:
+    return load(setup.around[unsigned(cell)])
 
 
 @inline
-def is_suicide(setup: Record, state: Record, cell: int) -> bool:
-    own, other = after_placing(setup, state, cell)
-    return breathing(setup, own, load(setup.board) & ~(own | other)) != own
+def captives(setup: Record, state: Record, cell: int) -> Bits:
+    """What a stone on the cell would capture."""
+    empty = empty_cells(setup, state) ^ bit(setup, cell)
+    return smothered(setup, around(setup, cell), load(state.other), empty)
 
 
 @inline
-def legal(setup: Record, state: Record, mover: int, actions: Pointer) -> int:
+def is_suicide(setup: Record, state: Record, cell: int, taken: Bits) -> bool:
+    stone, empty = bit(setup, cell), empty_cells(setup, state)
+    if taken | around(setup, cell) & empty:
+        return False
+    return bool(smothered(setup, stone, load(state.own) | stone, empty ^ stone))
+
+
+@inline
+def place(setup: Record, state: Record, cell: int, taken: Bits) -> None:
+    end_turn(state, load(state.own) | bit(setup, cell), load(state.other) ^ taken)
+
+
+@inline
+def placements(setup: Record, state: Record) -> Bits:
+    """The empty cells where a stone is no suicide."""
     allowed = empty_cells(setup, state)
     enclosed = allowed & ~neighbours(setup, allowed)
     while enclosed:
         cell = lowest(enclosed)
         enclosed ^= bit(setup, cell)
-        if is_suicide(setup, state, cell):
+        if is_suicide(setup, state, cell, captives(setup, state, cell)):
             allowed ^= bit(setup, cell)
-    actions[0] = setup.size  # the pass, unless a cell takes its place
-    return max(1, list_cells(allowed, 1, 0, actions, 0))
+    return allowed
 
 
 @inline
-def random_action(setup: Record, state: Record, rng: Record) -> int:
-    """The first legal cell of a random order, which is a uniform choice."""
-    untried = empty = empty_cells(setup, state)
+def legal(setup: Record, state: Record, mover: int, actions: Pointer) -> int:
+    """For games without a voluntary pass. The opponent can play where a player may not, so none has two."""
+    actions[0] = setup.size  # the pass, unless a cell takes its place
+    return max(1, list_cells(placements(setup, state), 1, 0, actions, 0))
+
+
+@inline
+def random_placement(setup: Record, state: Record, rng: Record) -> tuple[int, Bits]:
+    """The first legal cell of a random order, which is a uniform choice, and what it captures."""
+    untried = empty_cells(setup, state)
     while untried:
         cell = random_cell(rng, untried)
-        if neighbours(setup, bit(setup, cell)) & empty or not is_suicide(setup, state, cell):
-            return cell
+        taken = captives(setup, state, cell)
+        if not is_suicide(setup, state, cell, taken):
+            return cell, taken
         untried ^= bit(setup, cell)
-    return setup.size
+    return setup.size, untried
 
 
 @inline

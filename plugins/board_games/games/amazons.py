@@ -18,7 +18,6 @@ from framework.compiled import Array, Functions, Pointer, Record, inline, layout
 from ..bitboards import (
     Bits,
     bitboard_layout,
-    count,
     join,
     list_cells,
     load,
@@ -29,7 +28,7 @@ from ..bitboards import (
     store,
 )
 from ..game import BoardGame
-from ..grid import STEPS, Grid, bit, neighbours
+from ..grid import STEPS, Grid, bit, territory_lead
 from ..planes import flag, show
 from ..turns import (
     WIN,
@@ -157,12 +156,7 @@ def heuristic(setup: Record, state: Record, observer: int) -> float:
     """Territory: the cells that one side reaches in fewer king's steps than the other."""
     own, other = load(state.own), load(state.other)
     unclaimed = load(setup.board) & ~(own | other | load(state.arrows))
-    lead = 0
-    while own | other:
-        own, other = neighbours(setup, own) & unclaimed, neighbours(setup, other) & unclaimed
-        unclaimed &= ~(own | other)
-        lead += count(own) - count(other)
-    return guess(state, observer, lead / setup.columns)
+    return guess(state, observer, territory_lead(setup, own, other, unclaimed) / setup.columns)
 
 
 @inline

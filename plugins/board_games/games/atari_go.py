@@ -1,7 +1,5 @@
 """Atari Go: the first capture wins."""
 
-from string import ascii_lowercase
-
 from pydantic import Field
 
 from framework import Options
@@ -9,18 +7,22 @@ from framework.compiled import Functions, Pointer, Record, inline
 
 from ..bitboards import Bits, count, load, lowest
 from ..game import BoardGame, Side
-from ..grid import COLUMN, ROW, Grid, bit, flood, neighbours
-from ..liberties import LIBERTY_PLANES, after_placing, legal, observe, random_action
-from ..turns import WIN, empty_cells, end_game, end_turn, guess, key, play_to_the_end, player, start_empty
+from ..grid import COLUMN, GO_LETTERS, ROW, Grid, bit, flood, neighbours
+from ..liberties import LIBERTY_PLANES, captives, legal, observe, place, random_placement
+from ..turns import WIN, empty_cells, end_game, guess, key, play_to_the_end, player, start_empty
+
+
+@inline
+def move(setup: Record, state: Record, cell: int, taken: Bits, rewards: Pointer) -> int:
+    place(setup, state, cell, taken)
+    if taken:
+        end_game(state, rewards, WIN)
+    return cell
 
 
 @inline
 def apply(setup: Record, state: Record, cell: int, rewards: Pointer, rng: Record) -> None:
-    before = load(state.other)
-    own, other = after_placing(setup, state, cell)
-    end_turn(state, own, other)
-    if other != before:
-        end_game(state, rewards, WIN)
+    move(setup, state, cell, captives(setup, state, cell), rewards)
 
 
 @inline
@@ -44,9 +46,7 @@ def heuristic(setup: Record, state: Record, observer: int) -> float:
 
 @inline
 def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> int:
-    action = random_action(setup, state, rng)
-    apply(setup, state, action, rewards, rng)
-    return action
+    return move(setup, state, *random_placement(setup, state, rng), rewards)
 
 
 @inline
@@ -68,7 +68,9 @@ class AtariGo(BoardGame):
     own_planes = LIBERTY_PLANES
 
     def __init__(self, options: AtariGoOptions) -> None:
-        grid = Grid(options.size, options.size, (ROW, COLUMN), letters=ascii_lowercase.replace("i", ""))
+        grid = Grid(options.size, options.size, (ROW, COLUMN), letters=GO_LETTERS)
         super().__init__(options, grid, grid.size + 1)
-        self.setup = grid.setup()
+        self.setup = grid.setup(
+            around=grid.surroundings(grid.axes),
+        )
         self.move_limit = 2 * grid.size

@@ -3,10 +3,11 @@
 from framework import Options
 from framework.compiled import Functions, Pointer, Record, inline
 
+from ..bitboards import Bits, load
 from ..game import BoardGame
 from ..grid import COLUMN, DIAGONAL, ROW, Grid, has_line
-from ..liberties import LIBERTY_PLANES, after_placing, legal, observe, random_action
-from ..turns import DRAW, TURN_LIMIT, WIN, end_game, end_turn, key, play_to_the_end, player, start_empty
+from ..liberties import LIBERTY_PLANES, captives, legal, observe, place, random_placement
+from ..turns import DRAW, TURN_LIMIT, WIN, end_game, key, play_to_the_end, player, start_empty
 from ..windows import line_heuristic
 
 LINE = 5
@@ -14,20 +15,23 @@ SIDE = 7  # of the trapezium's three short edges
 
 
 @inline
-def apply(setup: Record, state: Record, cell: int, rewards: Pointer, rng: Record) -> None:
-    own, other = after_placing(setup, state, cell)
-    end_turn(state, own, other)
-    if has_line(setup, own, LINE):
+def move(setup: Record, state: Record, cell: int, taken: Bits, rewards: Pointer) -> int:
+    place(setup, state, cell, taken)
+    if has_line(setup, load(state.other), LINE):
         end_game(state, rewards, WIN)
     elif state.turns == TURN_LIMIT:
         end_game(state, rewards, DRAW)
+    return cell
+
+
+@inline
+def apply(setup: Record, state: Record, cell: int, rewards: Pointer, rng: Record) -> None:
+    move(setup, state, cell, captives(setup, state, cell), rewards)
 
 
 @inline
 def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> int:
-    action = random_action(setup, state, rng)
-    apply(setup, state, action, rewards, rng)
-    return action
+    return move(setup, state, *random_placement(setup, state, rng), rewards)
 
 
 @inline
@@ -48,4 +52,4 @@ class Pentalath(BoardGame):
     def __init__(self, options: Options) -> None:
         grid = Grid(SIDE, 2 * SIDE - 1, (ROW, COLUMN, DIAGONAL), lambda row, column: column < SIDE + row)
         super().__init__(options, grid, grid.size + 1)
-        self.setup = grid.setup(line=LINE)
+        self.setup = grid.setup(around=grid.surroundings(grid.axes), line=LINE)

@@ -17,6 +17,7 @@ SYMMETRIES = [
     ("clobber", {"rows": 1, "columns": 5}, 2),
     ("connect_four", {}, 2),
     ("connect_four", {"rows": 6, "columns": 6}, 2),
+    ("go", {"size": 5}, 8),
     ("gomoku", {"size": 7}, 8),
     ("hex", {}, 2),
     ("hex", {"size": 2}, 2),

@@ -12,19 +12,21 @@ from .play import GAMES, arranged, game, played, random_game
 SIGNIFICANCE = 1e-4
 CASES = [(name, {}) for name in GAMES] + [
     ("atari_go", {"size": 3}),  # suicide and passes are common
+    ("go", {"size": 2}),  # and here superko
     ("gomoku", {"size": 7}),  # and here draws and lines of six
     ("hex", {"size": 2}),
     ("hex", {"size": 5}),
     ("reversi", {"size": 4}),
     ("tic_tac_toe", {"rows": 6, "columns": 7, "k": 5}),
 ]
+UNIFORM = [case for case in CASES if case[0] != "go"]
 
 
 def endings(playouts, edges):
     return Counter(zip(playouts.returns[:, 0], np.digitize(playouts.lengths, edges), strict=True))
 
 
-@pytest.mark.parametrize(("name", "options"), CASES)
+@pytest.mark.parametrize(("name", "options"), UNIFORM)
 def test_results_and_lengths_are_those_of_the_plain_loop(name, options):
     env = game(name, **options)
     states = random_game(env, 0)
@@ -36,7 +38,7 @@ def test_results_and_lengths_are_those_of_the_plain_loop(name, options):
         assert chi2_contingency(table).pvalue > SIGNIFICANCE
 
 
-@pytest.mark.parametrize(("name", "options"), CASES)
+@pytest.mark.parametrize(("name", "options"), UNIFORM)
 def test_the_first_move_is_uniform_among_the_legal_ones(name, options):
     env = game(name, **options)
     states = random_game(env, 1)[:-1]

@@ -253,6 +253,6 @@ def test_boards_are_drawn_with_their_coordinates(name):
     assert env.render(played(env, moves)) == dedent(drawing).lstrip("\n")
 
 
-def test_only_atari_go_skips_the_letter_i():
-    for name, letter in (("atari_go", "j"), ("gomoku", "i")):
+def test_only_go_and_atari_go_skip_the_letter_i():
+    for name, letter in (("go", "j"), ("atari_go", "j"), ("gomoku", "i")):
         assert game(name).parse_action(game(name).initial_state(), f"{letter}1") == 8

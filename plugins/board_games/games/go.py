@@ -1,0 +1,146 @@
+"""Go: area scoring with komi, positional superko and no suicide. Its compiled rules are in go_rules.py."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from framework import NOBODY, Options, State, UsageError
+from framework.compiled import Functions, Record
+
+from ..game import BoardGame
+from ..go_rules import (
+    ACTION_BITS,
+    AREA_PLANES,
+    BARRED_PLANE,
+    BLACK,
+    MOVE_BITS,
+    PLANES,
+    WHITE,
+    apply,
+    heuristic,
+    key,
+    legal,
+    observe,
+    playout,
+)
+from ..grid import ANTIDIAGONAL, COLUMN, DIAGONAL, GO_LETTERS, ROW, Grid
+from ..turns import player, start_empty
+
+__all__ = ["BLACK", "WHITE", "Go", "GoOptions", "History"]
+
+MOVES_A_CELL, LEAST_MOVE_LIMIT = 3, 50
+
+
+class History(NamedTuple):
+    """The stones that were set up, and each move since as (colour, action)."""
+
+    black: list[int]
+    white: list[int]
+    moves: list[tuple[int, int]]
+
+
+class GoOptions(Options):
+    size: int = Field(ge=2, le=19)
+    komi: float
+
+
+class Go(BoardGame):
+    options: GoOptions
+    functions = Functions(
+        start_empty, player, legal, apply, key=key, observe=observe, heuristic=heuristic, playout=playout
+    )
+    own_planes = PLANES
+
+    def __init__(self, options: GoOptions) -> None:
+        grid = Grid(options.size, options.size, (ROW, COLUMN), letters=GO_LETTERS)
+        super().__init__(
+            options,
+            grid,
+            grid.size + 1,
+            length=np.int16,  # of the log, in moves
+            passes=np.int8,  # running
+            set_up=(grid.bitboard, 2),  # by colour
+            vacated=grid.bitboard,  # by captures, ever
+            log=(np.uint64, MOVES_A_CELL * grid.capacity + 1),
+        )
+        self.pass_action = grid.size
+        self.move_limit = max(MOVES_A_CELL * grid.size, LEAST_MOVE_LIMIT)
+        self.tail_length = self.move_limit + 1
+        hashes = np.zeros((grid.capacity + 1, 2), np.uint64)
+        hashes[: grid.size] = np.random.PCG64(0).random_raw((grid.size, 2)) >> MOVE_BITS
+        self.setup = grid.setup(
+            komi=options.komi,
+            move_limit=self.move_limit,
+            around=grid.surroundings(grid.axes),
+            corners=grid.surroundings((ANTIDIAGONAL, DIAGONAL)),
+            hashes=hashes,
+        )
+
+    def arrange(self, black: Iterable[int] = (), white: Iterable[int] = (), mover: int = BLACK) -> State:
+        """A start with stones on these cells, as for a handicap or a problem."""
+        grid, black, white = self.grid, set(map(int, black)), set(map(int, white))
+        if outside := (black | white) - set(grid.cells):
+            raise UsageError(f"Cell {min(outside)} is off the board, whose cells are 0 to {grid.size - 1}.")
+        if both := black & white:
+            raise UsageError(f"{grid.names[min(both)]} cannot hold a black stone and a white one.")
+        if smothered := self._smothered(black, white) | self._smothered(white, black):
+            raise UsageError(f"The group set up at {grid.names[min(smothered)]} has no liberty.")
+        start = self.initial_state()
+        fields = self.view(start.position)
+        fields["own"], fields["other"] = fields["set_up"] = np.array([grid.pack(black), grid.pack(white)])
+        return self.handed_to(replace(start, position=self.position_of(fields)), mover)
+
+    def handed_to(self, state: State, colour: int) -> State:
+        """The same board with this colour to move, without a pass. A game that passes ended goes on."""
+        if colour not in (BLACK, WHITE):
+            raise UsageError(f"A colour is {BLACK} for Black or {WHITE} for White, not {colour!r}.")
+        if state.mover == colour:
+            return state
+        if state.moves >= self.move_limit:
+            raise UsageError(f"A game of Go on this board has at most {self.move_limit} moves.")
+        fields = self.view(state.position)
+        if fields["colour"] != colour:
+            fields["own"], fields["other"] = fields["other"].copy(), fields["own"].copy()
+            fields["turns"] ^= 1
+        fields["mover"] = fields["colour"] = colour
+        fields["passes"] = 0
+        return replace(state, position=self.position_of(fields), mover=colour, returns=(0.0, 0.0))
+
+    def history(self, state: State) -> History:
+        fields = self.view(state.position)
+        black, white = (sorted(self.grid.unpack(stones)) for stones in fields["set_up"])
+        logged = fields["log"][1 : 1 + fields["length"]] % 2**MOVE_BITS
+        return History(black, white, [divmod(move, 2**ACTION_BITS) for move in logged.tolist()])
+
+    def stones(self, state: State) -> tuple[list[int], list[int]]:
+        """The cells of Black's stones, and of White's."""
+        black, white = self.observe(state.position, BLACK)[:2]
+        return np.flatnonzero(black).tolist(), np.flatnonzero(white).tolist()
+
+    def score(self, state: State) -> float:
+        """Black's area less White's and the komi, with every stone taken to be alive."""
+        black, white = self.observe(state.position, BLACK)[AREA_PLANES]
+        return float(black.sum() - white.sum()) - self.options.komi
+
+    def task(self, fields: Record) -> str:
+        return "move after a pass" if fields["passes"] else "move"
+
+    def pieces(self, fields: Record) -> dict[int, str]:
+        barred = np.flatnonzero(self.observe(self.position_of(fields), BLACK)[BARRED_PLANE])
+        return super().pieces(fields) | dict.fromkeys(barred.tolist(), "-")
+
+    def render(self, state: State) -> str:
+        is_won = state.mover == NOBODY and any(state.returns)
+        return super().render(state) + (f" by {abs(self.score(state)):g}" if is_won else "")
+
+    def _smothered(self, stones: set[int], enemies: set[int]) -> set[int]:
+        reached, left = set(self.grid.cells) - stones - enemies, set(stones)
+        while reached:
+            reached = {
+                near for cell in reached for near in self.grid.unpack(self.setup["around"][cell]) & left
+            }
+            left -= reached
+        return left

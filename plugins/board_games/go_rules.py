@@ -1,0 +1,161 @@
+"""The compiled rules of Go. An action is a cell, or the pass after those.
+
+Entry n of a state's `log` tells of the nth move: from its lowest bit, 9 bits of action, 1 of colour, and 54
+of a hash (Zobrist 1970) of the board that it left. The start is entry 0, and its hash is 0.
+"""
+
+import numpy as np
+
+from framework import NOBODY
+from framework.compiled import Pointer, Record, inline, unsigned
+
+from .bitboards import Bits, count, list_cells, load, lowest, only_if, random_cell, store
+from .grid import bit, flood, neighbours, territory_lead
+from .liberties import LIBERTY_PLANES, around, captives, is_suicide, liberty_planes, place, placements
+from .planes import COMMON_PLANES, colour_of, flag, holds_own, show
+from .turns import empty_cells, end_game, guess, hashed, play_to_the_end
+from .turns import key as key_of_stones
+
+BLACK, WHITE = 0, 1
+ACTION_BITS = 9
+MOVE_BITS = unsigned(ACTION_BITS + 1)
+PLANES = 6 + LIBERTY_PLANES
+BARRED_PLANE, AREA_PLANES = COMMON_PLANES + 1, slice(COMMON_PLANES + 3, COMMON_PLANES + 5)
+
+
+@inline
+def stone_hash(setup: Record, cell: int, colour: int) -> int:
+    """0 for the pass."""
+    return setup.hashes[unsigned(cell), unsigned(colour)]
+
+
+@inline
+def hash_after(setup: Record, state: Record, cell: int, taken: Bits) -> int:
+    digest = state.log[unsigned(state.length)] >> MOVE_BITS ^ stone_hash(setup, cell, state.colour)
+    while taken:
+        digest ^= stone_hash(setup, lowest(taken), state.colour ^ 1)
+        taken ^= bit(setup, lowest(taken))
+    return digest
+
+
+@inline
+def repeats(setup: Record, state: Record, cell: int, digest: int) -> bool:
+    """Whether the board with this hash has been seen, which takes a stone where one was captured."""
+    is_seen = False
+    if bit(setup, cell) & load(state.vacated):
+        for index in range(state.length):
+            is_seen |= state.log[unsigned(index)] >> MOVE_BITS == digest
+    return is_seen
+
+
+@inline
+def allowed_cells(setup: Record, state: Record) -> Bits:
+    allowed = placements(setup, state)
+    doubtful = allowed & load(state.vacated)
+    while doubtful:
+        cell = lowest(doubtful)
+        doubtful ^= bit(setup, cell)
+        if repeats(setup, state, cell, hash_after(setup, state, cell, captives(setup, state, cell))):
+            allowed ^= bit(setup, cell)
+    return allowed
+
+
+@inline
+def legal(setup: Record, state: Record, mover: int, actions: Pointer) -> int:
+    length = list_cells(allowed_cells(setup, state), 1, 0, actions, 0)
+    actions[length] = setup.size
+    return length + 1
+
+
+@inline
+def areas(setup: Record, state: Record) -> tuple[Bits, Bits]:
+    """Each side's stones, with the empty regions that touch no others. The side to move comes first."""
+    own, other, empty = load(state.own), load(state.other), empty_cells(setup, state)
+    near_own = flood(neighbours, setup, neighbours(setup, own), empty)
+    near_other = flood(neighbours, setup, neighbours(setup, other), empty)
+    return own | near_own & ~near_other, other | near_other & ~near_own
+
+
+@inline
+def with_komi(setup: Record, colour: int, lead: int) -> float:
+    return lead - setup.komi if colour == BLACK else lead + setup.komi
+
+
+@inline
+def move(setup: Record, state: Record, action: int, taken: Bits, digest: int, rewards: Pointer) -> int:
+    state.length += 1
+    state.log[unsigned(state.length)] = digest << MOVE_BITS | unsigned(state.colour << ACTION_BITS | action)
+    state.passes = state.passes + 1 if action == setup.size else 0
+    store(state.vacated, load(state.vacated) | taken)
+    place(setup, state, action, taken)
+    if state.passes >= 2 or state.length == setup.move_limit:
+        own, other = areas(setup, state)
+        end_game(state, rewards, -np.sign(with_komi(setup, state.colour, count(own) - count(other))))
+    return action
+
+
+@inline
+def apply(setup: Record, state: Record, action: int, rewards: Pointer, rng: Record) -> None:
+    taken = captives(setup, state, action)
+    move(setup, state, action, taken, hash_after(setup, state, action, taken), rewards)
+
+
+@inline
+def key(setup: Record, state: Record, observer: int) -> int:
+    """Of the past, only what decides the next move counts: a pass, and the cells that superko bars."""
+    return hashed(key_of_stones(setup, state, observer) + state.passes, allowed_cells(setup, state))
+
+
+@inline
+def observe(setup: Record, state: Record, observer: int, out: Pointer) -> None:
+    own, other = areas(setup, state)
+    own, other = (own, other) if holds_own(state, observer) else (other, own)
+    colour = colour_of(state, observer)
+    planes = (
+        flag(setup, colour == BLACK),
+        only_if(empty_cells(setup, state) ^ allowed_cells(setup, state), state.mover != NOBODY),
+        flag(setup, state.passes > 0),
+        own,
+        other,
+        flag(setup, with_komi(setup, colour, count(own) - count(other)) > 0),
+    )
+    show(setup, state, observer, out, (*planes, *liberty_planes(setup, state, observer)))
+
+
+@inline
+def heuristic(setup: Record, state: Record, observer: int) -> float:
+    """Stones, and the empty cells that are nearer to them."""
+    own, other = load(state.own), load(state.other)
+    lead = count(own) - count(other) + territory_lead(setup, own, other, empty_cells(setup, state))
+    return guess(state, observer, with_komi(setup, state.colour, lead) / setup.columns)
+
+
+@inline
+def is_eye(setup: Record, state: Record, cell: int) -> bool:
+    """Among the mover's stones, with at most one enemy on a diagonal, or none at the edge of the board."""
+    if around(setup, cell) & ~load(state.own):
+        return False
+    corners = load(setup.corners[unsigned(cell)])
+    return count(corners & load(state.other)) + (count(corners) < 4) < 2
+
+
+@inline
+def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> int:
+    """Uniform among the legal stones that fill no eye of the mover's; a pass only if there is none."""
+    untried = empty_cells(setup, state)
+    while True:
+        action = random_cell(rng, untried) if untried else setup.size
+        untried ^= bit(setup, action)
+        if action != setup.size and is_eye(setup, state, action):
+            continue
+        taken = captives(setup, state, action)
+        digest = hash_after(setup, state, action, taken)
+        if not (is_suicide(setup, state, action, taken) or repeats(setup, state, action, digest)):
+            return move(setup, state, action, taken, digest, rewards)
+
+
+@inline
+def playout(
+    setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
+) -> int:
+    return play_to_the_end(play_random, setup, state, rewards, rng, actions, movers)

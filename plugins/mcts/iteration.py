@@ -4,6 +4,9 @@
 walk's rewards, as `play_out` does. All that `back_up` needs is kept in arrays, so the three can run apart.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from framework import NOBODY
@@ -25,6 +28,10 @@ STEP = layout(
 )
 
 
+def new_path() -> Array:
+    return np.empty(MAX_DEPTH, STEP)
+
+
 @compiled
 def iterate(
     rules: Record, tree: Tree, walk: Walk, arms: Arms, path: Array, count: int, moves: Array, shares: Array
@@ -37,7 +44,7 @@ def iterate(
         plant(rules, tree, walk, call.player(rules, walk.root))
         arms.schedule.survivors = 0
     for _ in range(count):
-        depth = select(rules, tree, walk, arms, path)
+        depth = select(rules, tree, walk, path, uct_child, arms)
         play_out(rules, walk)
         back_up(tree, walk, path, depth)
     listed = write_policy(rules, tree, walk, moves, shares)
@@ -46,17 +53,27 @@ def iterate(
 
 
 @inline
-def select(rules: Record, tree: Tree, walk: Walk, arms: Arms, path: Array) -> int:
-    """Walks down to a new node, or to the end of the episode. Returns the number of steps put in `path`."""
+def uct_child(rules: Record, tree: Tree, walk: Walk, arms: Arms, node: Record, depth: int) -> int:
+    """An untried move if there is one, or else the choice of UCB1 or of the root's policy."""
+    child = untried_child(rules, tree, walk, node)
+    if child != NONE or not node.is_complete:  # no child, and moves left out: the tree is full
+        return child
+    return pull(tree, arms) if depth == 0 and arms.schedule.policy != UCB else ucb_child(tree, node)
+
+
+@inline
+def select(rules: Record, tree: Tree, walk: Walk, path: Array, choose: Callable[..., int], notes: Any) -> int:
+    """Walks down to a new node, or to the end of the episode. Returns the number of steps put in `path`.
+
+    `choose(rules, tree, walk, notes, node, depth)` is the tree policy. It gives a child, or NONE to stop.
+    """
     restart(rules, walk)
     at, node, depth = walk.at, tree.nodes[ROOT], 0
     at.mover = node.mover
     while at.mover != NOBODY and at.moves_left > 0 and depth < MAX_DEPTH:
-        child = untried_child(rules, tree, walk, node)
-        if child == NONE and not node.is_complete:
-            break  # the tree is full
+        child = choose(rules, tree, walk, notes, node, depth)
         if child == NONE:
-            child = pull(tree, arms) if depth == 0 and arms.schedule.policy != UCB else ucb_child(tree, node)
+            break
         step = path[unsigned(depth)]
         step.node, step.outcome, step.player = child, NONE, at.mover
         step.earned, step.scale = earned(walk, at.mover), 1 / at.weight

@@ -1,6 +1,8 @@
 """The planners: each is the one search with a root policy and a rule for the final choice."""
 
-from typing import Any, ClassVar, Literal, Self
+import math
+from abc import abstractmethod
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -8,8 +10,10 @@ from framework import Decision, Environment, Options, Planner, State, UsageError
 from framework.needs import LISTED_ACTIONS, PERFECT_INFORMATION, SIMULATION, TURNS
 
 from . import root
+from .iteration import new_path
 from .search import Search
-from .tree import NODE_BYTES, NODES_PER_ITERATION, new_tree
+from .tree import NODE_BYTES, NODES_PER_ITERATION, Tree, new_tree
+from .walk import new_walk
 
 DEFAULT_ITERATIONS = 1000
 KEPT_NODES = 1_500_000  # a larger tree frees its memory after the move, which takes milliseconds
@@ -19,11 +23,12 @@ RECOMMENDATIONS = {
     "lower_bound": root.LOWER_BOUND,
 }
 
+Exploration = Annotated[float, Field(ge=0, le=1e30)]
 
-class SearchOptions(Options):
+
+class BudgetOptions(Options):
     iterations: int | None = Field(ge=1, le=10**15)
     seconds: float | None = Field(gt=0)
-    exploration: float = Field(ge=0, le=1e30)
     megabytes: int = Field(ge=1, le=200_000)  # nodes are numbered in 32 bits
 
     @model_validator(mode="before")
@@ -35,17 +40,21 @@ class SearchOptions(Options):
         return values
 
 
+class SearchOptions(BudgetOptions):
+    exploration: Exploration
+
+
 class AnytimeOptions(SearchOptions):
     recommend: Literal["most_visited", "best_mean", "lower_bound"]
 
 
 class TreeSearch(Planner):
-    options: SearchOptions
+    options: BudgetOptions
     needs = (TURNS, PERFECT_INFORMATION, SIMULATION, LISTED_ACTIONS)
     policy: ClassVar[int]
     recommendation: int
 
-    def __init__(self, options: SearchOptions) -> None:
+    def __init__(self, options: BudgetOptions) -> None:
         super().__init__(options)
         self._idle: list[Search] = []  # building a search takes longer than a small one runs
 
@@ -69,25 +78,44 @@ class TreeSearch(Planner):
             "iterations": iterations and max(1, round(share * iterations)),
             "seconds": seconds and share * seconds,
         }
-        planner = type(self)(self.options.model_copy(update=budget))
-        planner.name = self.name
+        return self._with(budget)
+
+    def with_iterations(self, iterations: int) -> Self:
+        return self._with({"iterations": iterations, "seconds": None})
+
+    def _with(self, changes: dict[str, Any]) -> Self:
+        planner = object.__new__(type(self))
+        vars(planner).update(vars(self), options=self.options.model_copy(update=changes), _idle=[])
         return planner
 
-    def _new_search(self, env: Environment, iterations: int | None) -> Search:
-        capacity = self.options.megabytes * 10**6 // NODE_BYTES
-        if iterations is not None:
-            capacity = min(capacity, NODES_PER_ITERATION * iterations)
-        capacity += 1 + env.actions  # the root's moves always fit
+    @abstractmethod
+    def _new_search(self, env: Environment, iterations: int | None) -> Search: ...
+
+    def _new_tree(self, env: Environment, wanted: float, exploration: float, share: float = 1) -> Tree:
+        """Room for the `wanted` nodes, within a `share` of the planner's memory."""
+        capacity = int(min(wanted, share * self.options.megabytes * 10**6 / NODE_BYTES))
         try:
-            tree = new_tree(capacity, env.actions, self.options.exploration)
+            return new_tree(
+                capacity + 1 + env.actions, env.actions, exploration
+            )  # the root's moves always fit
         except MemoryError:
             raise UsageError(
                 f"The system refused {self.name} room for its tree. Lower megabytes={self.options.megabytes}."
             ) from None
-        return Search(env, tree, root.new_arms(env.actions, self.policy, self.recommendation))
 
 
-class AnytimeSearch(TreeSearch):
+class PlayoutSearch(TreeSearch):
+    """UCT below the root, and a random playout at each leaf."""
+
+    options: SearchOptions
+
+    def _new_search(self, env: Environment, iterations: int | None) -> Search:
+        tree = self._new_tree(env, NODES_PER_ITERATION * (iterations or math.inf), self.options.exploration)
+        arms = root.new_arms(env.actions, self.policy, self.recommendation)
+        return Search(env, tree, new_walk(env), arms, new_path())
+
+
+class AnytimeSearch(PlayoutSearch):
     """A search that need not know its budget."""
 
     options: AnytimeOptions
@@ -113,7 +141,7 @@ class Uct(AnytimeSearch):
     policy = root.UCB
 
 
-class SequentialHalving(TreeSearch):
+class SequentialHalving(PlayoutSearch):
     """Rounds that share the budget equally, each dropping the worse half (Karnin, Koren and Somekh 2013)."""
 
     policy = root.HALVING

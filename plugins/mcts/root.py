@@ -1,6 +1,7 @@
 """Root policies: the bandit algorithms that share a budget among the root's moves, and pick one in the end.
 
 An arm is a child of the root. `pull` takes over once each arm has been tried, in random order.
+Halving ranks the arms by `tree.means`, where Gumbel search puts scores of its own.
 """
 
 import math
@@ -64,6 +65,8 @@ def recommend(tree: Tree, arms: Arms) -> int:
         score = mean = tree.nodes[arm].total / visits
         if rule == MOST_VISITED:
             score = visits
+        elif rule == BEST_SURVIVOR:
+            score = tree.means[arm]
         elif rule == LOWER_BOUND:
             score -= LOWER_BOUND_WIDTH / math.sqrt(visits)
         if score > best_score or (score == best_score and mean > best_mean):

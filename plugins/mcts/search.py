@@ -10,10 +10,10 @@ import numpy as np
 from framework import Decision, Environment, State, UsageError, stop_if_asked
 from framework.compiled import Array
 
-from .iteration import MAX_DEPTH, STEP, iterate
+from .iteration import iterate
 from .root import Arms
 from .tree import Tree
-from .walk import new_walk, set_root
+from .walk import Walk, set_root
 
 SLICE_SECONDS = 0.02
 FIRST_SLICE, FIRST_TIMED_SLICE = 4096, 128  # iterations, at most
@@ -36,9 +36,8 @@ class Search:
 
     _verdict: Verdict
 
-    def __init__(self, env: Environment, tree: Tree, arms: Arms) -> None:
-        self.env, self.tree, self.arms, self.walk = env, tree, arms, new_walk(env)
-        self._path = np.empty(MAX_DEPTH, STEP)
+    def __init__(self, env: Environment, tree: Tree, walk: Walk, arms: Arms, path: Array) -> None:
+        self.env, self.tree, self.walk, self.arms, self._path = env, tree, walk, arms, path
         self._is_stopped = self._is_spoilt = False
         self._running = Lock()
         self._pace = math.inf  # the seconds that an iteration took in the last run
@@ -96,12 +95,15 @@ class Search:
         return max(1, int(min(FIRST_TIMED_SLICE, seconds / self._pace / 16)))
 
     def _advance(self, count: int) -> None:
-        moves, shares = np.empty(self.env.actions, np.int32), np.empty(self.env.actions)
         try:
-            with self.env.rules as rules:
-                outcome = iterate(rules, self.tree, self.walk, self.arms, self._path, count, moves, shares)
+            self._verdict = self._iterate(count)
         except BaseException:
             # Rules in Python answer with nonsense for the rest of the slice in which they raised.
             self._is_spoilt = not self.env.rules.flat
             raise
-        self._verdict = Verdict(moves, shares, *outcome)
+
+    def _iterate(self, count: int) -> Verdict:
+        moves, shares = np.empty(self.env.actions, np.int32), np.empty(self.env.actions)
+        with self.env.rules as rules:
+            outcome = iterate(rules, self.tree, self.walk, self.arms, self._path, count, moves, shares)
+        return Verdict(moves, shares, *outcome)

@@ -79,6 +79,15 @@ def untried_child(rules: Record, tree: Tree, walk: Walk, node: Record) -> int:
 
 
 @inline
+def add_all_children(rules: Record, tree: Tree, walk: Walk, node: Record) -> None:
+    """Adds every move at once, or none if there is no room. Their block never moves."""
+    if not node.is_complete:
+        _widen(rules, tree, walk, node, rules.actions)
+    for _ in range(node.slots):
+        _add_child(tree, node)
+
+
+@inline
 def outcome_child(tree: Tree, node: Record, label: int) -> int:
     """The move's child for this outcome, added if it is new. NONE if there is no room."""
     for child in range(node.first, node.first + node.tried):

@@ -69,13 +69,18 @@ def new_walk(env: Environment) -> Walk:
 
 def set_root(walk: Walk, env: Environment, state: State, seed: int) -> None:
     env.rules.store(state.position, walk.root)
-    horizon = env.move_limit - state.moves
+    prepare(walk, env, state.moves, seed % 2**64)
+
+
+def prepare(walk: Walk, env: Environment, moves: int | Array, seed: int | Array) -> None:
+    """Sets all but the root state, for one walk or for a stack of them."""
+    horizon = env.move_limit - moves
     if env.discount < 1:
-        horizon = min(horizon, math.ceil(math.log(NEGLIGIBLE, max(env.discount, NEGLIGIBLE))))
+        horizon = np.minimum(horizon, math.ceil(math.log(NEGLIGIBLE, max(env.discount, NEGLIGIBLE))))
     walk.at["horizon"] = horizon
     # A fast playout sums its rewards as they are.
-    walk.at["plays_fast"] = len(walk.played) > 0 and env.discount == 1
-    walk.rng["state"] = seed % 2**64
+    walk.at["plays_fast"] = walk.played.size > 0 and env.discount == 1
+    walk.rng["state"] = seed
 
 
 @inline

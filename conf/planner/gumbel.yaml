@@ -1,0 +1,12 @@
+# Sequential Halving over moves sampled from a prior. It improves on the prior with very few simulations.
+name: gumbel
+iterations: null  # simulations a move; 1000 if seconds is null too
+seconds: null  # a move; with iterations too, the search ends at whichever comes first
+network: null  # the folder of an alphazero run; null is a uniform prior with playouts
+playout_share: 0.0  # of a leaf's value, beside the network's; AlphaGo took 0.5
+considered: 16  # moves sampled at the root
+value_scale: 0.1  # how far values outweigh the prior
+exploration: 1.5  # c of PUCT, which selects below the root
+full: false  # true selects there by the improved policy, as mctx does; it needs a network's steady values
+explore: true  # Gumbel noise; false takes the likeliest moves and plays the best
+megabytes: 1000  # a tree of this size stops growing, and the search goes on

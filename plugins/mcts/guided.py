@@ -1,0 +1,131 @@
+"""The planners that a network can guide. Without one they take uniform priors and random playouts."""
+
+import math
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, field_validator
+
+from framework import Environment, State, UsageError, derive_seed, make_seat
+from framework.compiled import Batch
+
+from . import root
+from .forest import ILLEGAL, Forest, Network
+from .planners import BudgetOptions, Exploration, TreeSearch
+from .priors import new_guide
+from .search import Search, Verdict
+from .stacks import row
+from .tree import ROOT
+
+
+class GuidedOptions(BudgetOptions):
+    network: str | None
+    playout_share: float = Field(ge=0, le=1)
+    exploration: Exploration
+    explore: bool
+
+    @field_validator("network")
+    @classmethod
+    def _from_any_working_folder(cls, folder: str | None) -> str | None:
+        return folder and str(Path(folder).expanduser().resolve())
+
+
+class GumbelOptions(GuidedOptions):
+    considered: int = Field(ge=1, le=10**6)
+    value_scale: float = Field(ge=0, le=1e6)
+    full: bool
+
+
+class GuidedSearch(TreeSearch):
+    options: GuidedOptions
+
+    def __init__(self, options: GuidedOptions) -> None:
+        super().__init__(options)
+        self.network: Network | None = None
+        if options.network:
+            owner = make_seat(options.network, "network")
+            if not isinstance(network := getattr(owner, "network", None), Network):
+                raise UsageError(f"{options.network} holds {owner.name}. Name a run of alphazero as network.")
+            self._follow(network)
+
+    def guided_by(self, network: Network) -> Self:
+        """The same planner with this network."""
+        planner = self._with({"network": None})
+        planner._follow(network)
+        return planner
+
+    def check(self, env: Environment) -> None:
+        super().check(env)
+        if self.network:
+            if not (env.observation_shape and (env.players == 1 or (env.players == 2 and env.win_lose_draw))):
+                raise UsageError(
+                    f"{self.name} with a network does not fit {env.name}: it needs numeric observations, "
+                    "and one player or two who win, lose or draw."
+                )
+            self.network.check(env)
+
+    def act(self, batch: Batch, player: int) -> NDArray[np.int64]:
+        iterations = self.options.iterations
+        if not (self.network and iterations) or self.options.seconds:
+            return super().act(batch, player)
+        actions, slots = np.zeros(len(batch), np.int64), np.flatnonzero(batch.waiting_for(player))
+        if len(slots):
+            seeds = np.array(
+                [derive_seed(batch.state(slot).seed, "agent", player) for slot in slots.tolist()], np.uint64
+            )
+            forest = self.new_forest(batch.env, len(slots))
+            actions[slots] = forest.search(batch, slots, seeds, iterations)[0]["action"]
+        return actions
+
+    def new_forest(self, env: Environment, size: int) -> Forest:
+        """Room for `size` searches at once, which share the planner's memory."""
+        options = self.options
+        wanted = (2 + env.actions) * (1 + (options.iterations or math.inf))
+        tree = self._new_tree(env, wanted, options.exploration, 1 / size)
+        settings = options.model_dump(include={"explore", "full", "considered", "value_scale"})
+        guide = new_guide(tree, self.policy, self.recommendation, **settings)
+        return Forest(env, size, tree, guide, self.network, options.playout_share)
+
+    def _follow(self, network: Network) -> None:
+        options = self.options
+        self.network = network
+        self.deterministic = not (options.explore or options.playout_share or options.seconds)
+
+    def _new_search(self, env: Environment, iterations: int | None) -> Search:
+        return LoneTree(self.new_forest(env, 1))
+
+
+class Puct(GuidedSearch):
+    """AlphaZero's search (Silver et al. 2017)."""
+
+    policy = root.UCB
+    recommendation = root.MOST_VISITED
+
+
+class Gumbel(GuidedSearch):
+    """Sequential Halving over moves sampled from the prior (Danihelka et al. 2022)."""
+
+    options: GumbelOptions
+    policy = root.HALVING
+    recommendation = root.BEST_SURVIVOR
+
+
+class LoneTree(Search):
+    """A forest of one tree, with the slices and the clock of any search."""
+
+    def __init__(self, forest: Forest) -> None:
+        self._forest = forest
+        tree, walk, guide = row(forest.trees, 0), row(forest.walks, 0), row(forest.guides, 0)
+        super().__init__(forest.env, tree, walk, guide.arms, forest.leaves.paths[0])
+
+    def restart(self, state: State, seed: int) -> None:
+        super().restart(state, seed)
+        self._forest.leaves.moves[0] = state.moves
+
+    def _iterate(self, count: int) -> Verdict:
+        self._forest.grow(min(count, 1), count and self._verdict.iterations + count)
+        policy, (action, value) = self._forest.leaves.policies[0], self._forest.leaves.outcomes[0].item()
+        moves = np.flatnonzero(policy != ILLEGAL)
+        return Verdict(moves, policy[moves], len(moves), action, value, int(self.tree.nodes[ROOT]["visits"]))

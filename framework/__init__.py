@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from . import _startup  # noqa: F401
 from .agents import Agent, Decision, Learner, Planner, Seat
 from .component import Component, Options
 from .context import Run
@@ -15,6 +16,7 @@ from .needs import Need
 from .pipeline import run
 from .seeds import derive_seed
 from .statistics import Estimate
+from .tracking import Tracker
 from .workers import stop_if_asked
 
 # In a checkout, conf/ and plugins/ lie beside this package; an install puts them inside it.
@@ -49,6 +51,7 @@ __all__ = [
     "State",
     "Table",
     "Text",
+    "Tracker",
     "UsageError",
     "derive_seed",
     "hookimpl",

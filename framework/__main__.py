@@ -1,10 +1,12 @@
 import gc
+import signal
 import sys
 
+from ._startup import PYTHONS_HANDLER
 from .cli import main
 
 if __name__ == "__main__":
-    gc.set_threshold(100_000)  # imports make many objects and little garbage
+    signal.signal(signal.SIGINT, PYTHONS_HANDLER)
     status = main(sys.argv[1:])
-    gc.freeze()  # nor is a last collection worth a tenth of a second
+    gc.freeze()  # a last collection is not worth a tenth of a second
     sys.exit(status)

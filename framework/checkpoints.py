@@ -16,14 +16,10 @@ from numpy.typing import NDArray
 
 from .errors import UsageError
 from .interrupts import SafeHandler
+from .registry import registry
 from .storage import FORMAT, check_format, replacing
-from .tracking import Tracker
+from .tracking import Journal
 
-FREE_KEYS = (
-    "workers",
-    "wandb",
-    "checkpoint_seconds",
-)  # no result depends on them, so a resume may change them
 WORTH_SAVING_SECONDS = 2
 
 Arrays = dict[str, NDArray[Any]]
@@ -91,14 +87,14 @@ class Checkpoints:
         snapshot: Callable[[], Mapping[str, Any]],
         codec: Codec,
         config: dict[str, Any],
-        tracker: Tracker,
+        journal: Journal,
     ) -> None:
         self.path = path.with_name(path.name + codec.suffix)
         self.saved: dict[str, Any] | None = None
-        self._snapshot, self._codec, self._tracker = snapshot, codec, tracker
+        self._snapshot, self._codec, self._journal = snapshot, codec, journal
         self._seconds = config.get("checkpoint_seconds", math.inf)
-        self._config = {key: value for key, value in config.items() if key not in FREE_KEYS}
-        self._first_row = len(tracker.history)
+        self._config = {key: value for key, value in config.items() if key not in registry().free_keys()}
+        self._first_row = len(journal.history)
         self._began = self._last_save = time.monotonic()
         self._must_stop = False
         self._exits = ExitStack()
@@ -117,7 +113,7 @@ class Checkpoints:
                     f"{self.path} was made with another {' and '.join(changed)} than config.yaml gives."
                 )
             for row in header["history"]:
-                self._tracker.log(row)
+                self._journal.log(row)
         self._exits.enter_context(on_stop_signal(self._request_stop))
         return self
 
@@ -144,7 +140,7 @@ class Checkpoints:
         header = {
             "format": FORMAT,
             "config": self._config,
-            "history": self._tracker.history[self._first_row :],
+            "history": self._journal.history[self._first_row :],
         }
         self.path.parent.mkdir(exist_ok=True)
         with replacing(self.path) as draft, draft.open("wb") as file:

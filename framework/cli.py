@@ -5,16 +5,14 @@ import os
 import sys
 import textwrap
 from collections.abc import Sequence
-from pathlib import Path
 
 import hydra
 from hydra._internal.utils import get_args_parser
 from hydra.core.plugins import Plugins
-from hydra.types import RunMode
 
-from .composition import CONFIG_PATH, GROUPS, OBJECTIVES, Composer, SearchPath, config_mistakes, key_of
+from .composition import CONFIG_PATH, GROUPS, Composer, SearchPath, config_mistakes
 from .errors import UsageError, notify
-from .pipeline import SWEEP, run_composed
+from .pipeline import run_composed
 from .registry import registry
 
 HYDRA_VERSION = "1.3"
@@ -76,30 +74,11 @@ def _launch(arguments: Sequence[str]) -> int:
         _let_hydra_answer([*overrides, *(flag for flag in arguments if flag not in given.overrides)])
         return 0
 
-    keys = set(map(key_of, overrides))
-    folder = _resumed_folder(composer, overrides)
-    if folder is not None:
-        is_sweep = (folder / SWEEP).is_file()
-    elif given.multirun or keys & {*OBJECTIVES}:
-        is_sweep = True
-    else:
-        is_sweep = bool(keys & {"experiment", "hydra.mode"}) and _asks_for_a_sweep(composer, overrides)
-    if not is_sweep:
-        print(run_composed(composer.compose(overrides), overrides))
-        return 0
-    finished = registry().manager.hook.playout_sweep(composer=composer, overrides=overrides, resumed=folder)
-    return 0 if finished else 1
-
-
-def _asks_for_a_sweep(composer: Composer, overrides: list[str]) -> bool:
-    config = composer.compose(overrides, RunMode.MULTIRUN)
-    return config.hydra.mode == RunMode.MULTIRUN or any(map(config.get, OBJECTIVES))
-
-
-def _resumed_folder(composer: Composer, overrides: list[str]) -> Path | None:
-    named = [override for override in overrides if key_of(override) == "resume"]
-    folder = composer.compose(named).get("resume") if named else None
-    return None if folder is None else Path(str(folder)).expanduser()
+    hook = registry().manager.hook.playout_sweep
+    if (finished := hook(composer=composer, overrides=overrides, multirun=given.multirun)) is not None:
+        return 0 if finished else 1
+    print(run_composed(composer.compose(overrides), overrides))
+    return 0
 
 
 def _let_hydra_answer(arguments: list[str]) -> None:

@@ -1,5 +1,7 @@
 """What a learner or an evaluator is handed while it works."""
 
+import io
+import re
 import sys
 from collections.abc import Callable, Generator, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -15,8 +17,8 @@ from .evaluation import Metrics
 from .exhibits import Exhibit
 from .seeds import derive_seed
 from .statistics import flatten
-from .storage import CHECKPOINTS
-from .tracking import Tracker
+from .storage import CHECKPOINTS, SEATS, save_agent
+from .tracking import Journal
 from .workers import Item, Outcome, in_threads
 
 
@@ -26,7 +28,7 @@ class Run:
     seed: int
     workers: int
     opponent: Seat | None
-    tracker: Tracker
+    journal: Journal
     config: dict[str, Any] = field(default_factory=dict)
     exhibits: list[Exhibit] = field(default_factory=list)
     trained: dict[Learner, Agent] = field(default_factory=dict)  # seats that a learner trained alongside
@@ -34,7 +36,7 @@ class Run:
 
     def log(self, step: int, metrics: Metrics) -> None:
         """Record a point of the learning curves."""
-        self.tracker.log(
+        self.journal.log(
             {"step": step} | {self.prefix + name: value for name, value in flatten(metrics).items()}
         )
 
@@ -45,10 +47,10 @@ class Run:
     def checkpoints(self, snapshot: Callable[[], Mapping[str, Any]], codec: Codec = NUMPY) -> Checkpoints:
         """A learner's checkpoint: see `Checkpoints`."""
         path = self.folder / CHECKPOINTS / (self.prefix.replace("/", "_") + "learner")
-        return Checkpoints(path, snapshot, codec, self.config, self.tracker)
+        return Checkpoints(path, snapshot, codec, self.config, self.journal)
 
     def progress(self, label: str, total: int, unit: str, done: int = 0) -> "tqdm[Any]":
-        pause = 0.1 if sys.stderr.isatty() else 10  # a log file needs few lines
+        pause, file = (0.1, sys.stderr) if sys.stderr.isatty() else (10, _Lines())
         return tqdm(
             desc=self.prefix + label,
             total=total,
@@ -56,6 +58,7 @@ class Run:
             unit=unit,
             unit_scale=total > 9999,
             mininterval=pause,
+            file=file,
         )
 
     def map(self, work: Callable[[Item], Outcome], items: Iterable[Item]) -> Generator[Outcome, None, None]:
@@ -66,16 +69,29 @@ class Run:
         return in_threads(work, items, self.workers)
 
     def train(self, seat: Seat, env: Environment, role: str | None = None) -> Agent:
-        """The seat's agent, trained first if the seat is a learner. Name the `role` of a further seat."""
+        """The seat's agent, trained first if the seat is a learner.
+
+        Name the `role` of a further seat. What it learned is then saved in seats/ROLE.
+        """
         if not isinstance(seat, Learner):
             return seat
-        if seat in self.trained:
-            return self.trained[seat]
         run = self
         if role is not None:
             run = replace(
                 self, seed=derive_seed(self.seed, role), opponent=None, prefix=f"{self.prefix}{role}/"
             )
-        agent = seat.learn(env, run)
+        agent = self.trained.get(seat) or seat.learn(env, run)
         agent.name = seat.name
+        if role is not None:
+            name = re.sub(r"^\.|[^\w.-]", "_", run.prefix[:-1])  # a role may be a user's label
+            save_agent(self.folder / SEATS / name, seat, agent, env)
         return agent
+
+
+class _Lines(io.TextIOBase):
+    """Gives each state of a progress bar a line of its own, for a log file."""
+
+    def write(self, text: str) -> int:
+        if text.strip():
+            print(text.strip(), file=sys.stderr, flush=True)
+        return len(text)

@@ -1,7 +1,6 @@
 """Everything that a plugin can add. Hooks hand over factories, and stay out of inner loops."""
 
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pluggy
@@ -42,6 +41,11 @@ class Hooks:
         raise NotImplementedError
 
     @hookspec
+    def playout_trackers(self) -> Mapping[str, Factory]:
+        """Trackers, each under the top-level key that switches it on and holds its options."""
+        raise NotImplementedError
+
+    @hookspec
     def playout_config_path(self) -> str:
         """A Hydra search path of YAML defaults and presets, such as "pkg://my_plugin.conf"."""
         raise NotImplementedError
@@ -52,8 +56,8 @@ class Hooks:
         raise NotImplementedError
 
     @hookspec(firstresult=True)
-    def playout_sweep(self, composer: "Composer", overrides: list[str], resumed: Path | None) -> bool:
-        """Run the command line's sweep, or carry on the one in `resumed`. Says if all jobs finished."""
+    def playout_sweep(self, composer: "Composer", overrides: list[str], multirun: bool) -> bool | None:
+        """Run the command line's sweep, and say if all jobs finished. None if it asks for no sweep."""
         raise NotImplementedError
 
     @hookspec

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, field_validator
+from pydantic import Field, create_model, field_validator
 
 from .agents import Learner, Seat
 from .component import Component, Options
@@ -18,7 +18,7 @@ from .evaluation import Evaluator
 from .needs import EnvironmentUser
 from .registry import KINDS, SEAT_KINDS, registry, schema_of
 from .storage import SavedAgent
-from .tracking import WandbOptions
+from .tracking import Tracker
 
 Node = dict[str, Any]
 
@@ -40,7 +40,6 @@ class Settings(Options):
     checkpoint_seconds: float = Field(ge=0)
     seed: int = Field(ge=0, lt=2**63)
     workers: int | None = Field(None, ge=1, le=1024)
-    wandb: Node
 
     @field_validator(*KINDS, mode="before")
     @classmethod
@@ -57,7 +56,7 @@ class Job:
     evaluator: Evaluator
     seed: int
     workers: int
-    wandb: WandbOptions
+    trackers: list[Tracker]
     config: dict[str, Any]  # with every choice and default filled in
 
     @property
@@ -91,8 +90,13 @@ def make_seat(config: Mapping[str, Any] | str, key: str) -> Seat:
 
 
 def build_job(config: Mapping[str, Any]) -> Job:
-    settings = Settings.checked(config)
-    wandb = WandbOptions.checked(settings.wandb, "wandb.")
+    tracker_keys = tuple(registry().offers["tracker"])
+    settings = _settings_with(tracker_keys).checked(config)
+    trackers = [
+        registry().build("tracker", {**config[key], "name": key}, key)
+        for key in tracker_keys
+        if config.get(key) is not None
+    ]
     saved = SavedAgent.open(settings.agent) if settings.agent is not None else None
     env_config = settings.env or {}
     if saved and "name" not in env_config:
@@ -121,7 +125,13 @@ def build_job(config: Mapping[str, Any]) -> Job:
     workers = (
         1 if any(getattr(player, "interactive", False) for player in (seat, opponent)) else settings.workers
     )
-    return Job(env, seat, saved, opponent, evaluator, settings.seed, workers or cores, wandb, resolved)
+    return Job(env, seat, saved, opponent, evaluator, settings.seed, workers or cores, trackers, resolved)
+
+
+@cache
+def _settings_with(keys: tuple[str, ...]) -> type[Settings]:
+    fields: dict[str, Any] = dict.fromkeys(keys, (Node | None, None))
+    return create_model("Settings", __base__=Settings, **fields)
 
 
 @cache

@@ -17,16 +17,16 @@ from omegaconf import DictConfig
 
 from . import storage
 from .agents import Learner, Planner
-from .checkpoints import FREE_KEYS, on_stop_signal
+from .checkpoints import on_stop_signal
 from .composition import Composer, config_mistakes, key_of, plain
 from .context import Run
 from .errors import UsageError, notify
 from .evaluation import Result
 from .job import Job, build_job
 from .registry import registry
-from .tracking import Tracker
+from .tracking import Journal
 
-SWEEP, FAILURE = "sweep.json", "failure.json"
+FAILURE = "failure.json"
 
 
 def run(*overrides: str) -> Result:
@@ -69,18 +69,16 @@ def execute(job: Job, folder: Path) -> Result:
     write_config(folder, job.config)
     (folder / FAILURE).unlink(missing_ok=True)
     stops: list[int] = []
-    with (
-        on_stop_signal(signal.default_int_handler),
-        Tracker(folder, job.title, job.config, job.wandb) as tracker,
-    ):
+    journal = Journal(folder, job.trackers)
+    with on_stop_signal(signal.default_int_handler), journal.tracked(job.title, job.config):
         try:
             result = _learn_and_evaluate(
-                job, Run(folder, job.seed, job.workers, job.opponent, tracker, job.config)
+                job, Run(folder, job.seed, job.workers, job.opponent, journal, job.config)
             )
         except Exception as error:
             record_failure(folder, error)
             raise
-        tracker.summarise(result.metrics)
+        journal.summarise(result.metrics)
         with on_stop_signal(lambda number, _: stops.append(number)):  # no resume would write the report
             _report(result)
     if stops:
@@ -127,18 +125,15 @@ def _learn_and_evaluate(job: Job, run: Run) -> Result:
     started = time.perf_counter()
     agent = run.train(job.seat, job.env)
     # Stored before it is measured, so that a failed evaluation costs no training.
-    if isinstance(job.seat, Learner):  # one that trained again need not have come out the same
-        shutil.rmtree(run.folder / storage.AGENT, ignore_errors=True)
-    if not (run.folder / storage.AGENT).exists():
-        if job.saved:
-            job.saved.copy_to(run.folder)
-        elif isinstance(job.seat, Planner | Learner):
-            storage.save_agent(run.folder, job.seat, agent, job.env)
+    if job.saved:
+        job.saved.copy_to(run.folder)
+    elif isinstance(job.seat, Planner | Learner):
+        storage.save_agent(run.folder, job.seat, agent, job.env)
     learned = time.perf_counter()
     estimates = job.evaluator.evaluate(job.env, agent, run)
     seconds = {"learn": learned - started, "evaluate": time.perf_counter() - learned}
     return Result(
-        job.title, run.folder, estimates, agent, job.config, run.tracker.history, run.exhibits, seconds
+        job.title, run.folder, estimates, agent, job.config, run.journal.history, run.exhibits, seconds
     )
 
 
@@ -151,12 +146,13 @@ def _report(result: Result) -> None:
 
 def resumed(stored: dict[str, Any], composed: dict[str, Any], overrides: list[str]) -> dict[str, Any]:
     """A stopped run's config, with those overrides that cannot change its result."""
+    free = registry().free_keys()
     for override in overrides:
         key = key_of(override)
         top, _, inner = key.partition(".")
-        if top not in ("resume", *FREE_KEYS):
+        if top not in ("resume", *free):
             raise UsageError(
-                f"A resumed run keeps its config, so drop {key}. Only {', '.join(FREE_KEYS)} may change."
+                f"A resumed run keeps its config, so drop {key}. Only {', '.join(free)} may change."
             )
-        stored[top] = {**stored[top], inner: composed[top][inner]} if inner else composed[top]
+        stored[top] = {**stored.get(top, {}), inner: composed[top][inner]} if inner else composed[top]
     return stored

@@ -30,7 +30,7 @@ KINDS = {
     "learner": "playout_learners",
     "evaluator": "playout_evaluators",
 }
-OFFERING_HOOKS = KINDS | {"command": "playout_commands"}
+OFFERING_HOOKS = KINDS | {"tracker": "playout_trackers", "command": "playout_commands"}
 SEAT_KINDS = ("planner", "learner")  # they share their names, since a seat is named without its kind
 FAULTS = (Exception, SystemExit)
 
@@ -82,7 +82,7 @@ class Registry:
         ((plugin, offer),) = self.offers[kind][name].items()
         try:
             found = pkgutil.resolve_name(offer) if isinstance(offer, str) else offer
-            flaw = _flaw(found, kind) if kind in KINDS else None
+            flaw = _flaw(found, kind) if kind != "command" else None
         except UsageError:
             raise
         except FAULTS as error:
@@ -106,6 +106,10 @@ class Registry:
         component = factory(schema_of(factory).checked(options, f"{key or kind}."))
         component.name = name
         return component
+
+    def free_keys(self) -> tuple[str, ...]:
+        """The top-level keys on which no result depends, so that a resume may change them."""
+        return ("workers", *self.offers["tracker"], "checkpoint_seconds")
 
     def schema_defaults(self, kind: str, name: str) -> dict[str, Any]:
         """The options that have their default in the schema, as plain data."""
@@ -147,7 +151,7 @@ class Registry:
 
     def _clash(self, kind: str, name: str) -> str | None:
         if len(plugins := self.offers[kind][name]) > 1:
-            what = f"{kind}={name}" if kind in KINDS else f"the command {name}"
+            what = f"{kind}={name}" if kind in KINDS else f"the {kind} {name}"
             return f"The plugins {' and '.join(plugins)} both offer {what}. Uninstall one."
         if kind in SEAT_KINDS and all(name in self.offers[seat] for seat in SEAT_KINDS):
             planner, learner = (" and ".join(self.offers[seat][name]) for seat in SEAT_KINDS)

@@ -18,7 +18,7 @@ from .errors import UsageError
 from .registry import registry
 
 FORMAT = 1
-CHECKPOINTS = "checkpoints"
+CHECKPOINTS, SEATS = "checkpoints", "seats"
 CONFIG, METRICS, RESULT, AGENT, MANIFEST = (
     "config.yaml",
     "metrics.jsonl",
@@ -92,12 +92,14 @@ def read_config(folder: Path) -> dict[str, Any]:
 
 def save_agent(folder: Path, source: Planner | Learner, agent: Agent, env: Environment) -> None:
     """Store the agent that a planner is, or that a learner trained."""
+    folder.mkdir(parents=True, exist_ok=True)
     with replacing(folder / AGENT) as draft:
         draft.mkdir()
         if isinstance(source, Learner):
             source.save(agent, draft)
         manifest = {"kind": source.kind, "source": source.config(), "env": env.config()}
         (draft / MANIFEST).write_text(to_json(manifest, indent=2), encoding="utf-8")
+        _remove(folder / AGENT)  # a learner that trained again need not have come out the same
 
 
 @dataclass(frozen=True)
@@ -131,8 +133,9 @@ class SavedAgent:
         return agent
 
     def copy_to(self, run_folder: Path) -> None:
-        with replacing(run_folder / AGENT) as draft:
-            shutil.copytree(self.folder, draft)
+        if not (run_folder / AGENT).exists():
+            with replacing(run_folder / AGENT) as draft:
+                shutil.copytree(self.folder, draft)
 
 
 def _remove(path: Path) -> None:

@@ -19,7 +19,7 @@ from .context import Run
 from .environment import CHANCE, EVERYONE, NOBODY, Action, Environment, Position, State
 from .evaluation import Evaluator
 from .statistics import Estimate, flatten
-from .tracking import Tracker, WandbOptions
+from .tracking import Journal
 
 
 class BrokenContract(AssertionError):
@@ -129,9 +129,8 @@ def check_evaluator(
 @contextmanager
 def trial_run(seed: int = 0, workers: int = 1, opponent: Seat | None = None) -> Iterator[Run]:
     """A `Run` in a folder that is deleted afterwards, for calling `learn` or `evaluate` directly."""
-    untracked = WandbOptions.model_construct(mode="disabled")
-    with tempfile.TemporaryDirectory() as folder, Tracker(Path(folder), "trial", {}, untracked) as tracker:
-        yield Run(Path(folder), seed, workers, opponent, tracker)
+    with tempfile.TemporaryDirectory() as folder:
+        yield Run(Path(folder), seed, workers, opponent, Journal(Path(folder)))
 
 
 def _require(component: Any, holds: object, problem: str) -> None:

@@ -54,12 +54,13 @@ def command(tmp_path):
 def install():
     """Adds components for the length of a test, as in `install(env={"coin": Coin})`."""
 
-    def install(env=(), planner=(), learner=(), evaluator=()):
+    def install(env=(), planner=(), learner=(), evaluator=(), tracker=()):
         class Plugin:
             playout_environments = framework.hookimpl(lambda self: dict(env))
             playout_planners = framework.hookimpl(lambda self: dict(planner))
             playout_learners = framework.hookimpl(lambda self: dict(learner))
             playout_evaluators = framework.hookimpl(lambda self: dict(evaluator))
+            playout_trackers = framework.hookimpl(lambda self: dict(tracker))
 
         registry().add(Plugin(), f"throwaway{len(registry().manager.get_plugins())}")
 

@@ -73,7 +73,7 @@ class SlicedModule(LightningModule, ABC):
             except (KeyError, RuntimeError, ValueError) as error:
                 raise UsageError(f"{self._checkpoints.path} does not match this learner: {error}") from None
             self.on_restored()
-            self._bar.initial = self._bar.n = self._bar.last_print_n = self.steps_done
+            self._bar.initial = self._bar.n = self._bar.last_print_n = min(self.steps_done, self.total_steps)
 
     def training_step(self, batch: int) -> None:
         try:

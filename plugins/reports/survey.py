@@ -12,8 +12,8 @@ from typing import Any
 import yaml
 
 from framework import Estimate, UsageError
-from framework.checkpoints import FREE_KEYS
 from framework.pipeline import FAILURE
+from framework.registry import registry
 from framework.storage import CONFIG, FORMAT, METRICS, RESULT, check_format
 
 Setting = str | float | bool | None
@@ -93,7 +93,9 @@ def _estimates(numbers: Mapping[str, float | None]) -> dict[str, Estimate]:
 
 def _settings(config: Mapping[str, Any]) -> Settings:
     """Dotted keys. A component's name stands at the component's own key, and the agent's at `agent`."""
-    kept = {key: value for key, value in config.items() if key not in ("format", "seed", *FREE_KEYS)}
+    kept = {
+        key: value for key, value in config.items() if key not in ("format", "seed", *registry().free_keys())
+    }
     flat = dict(_flatten(kept, ""))
     return {"agent" if key in SEATS else key: value for key, value in flat.items()}
 

@@ -21,17 +21,20 @@ from hydra.core.override_parser.types import Override
 from hydra.types import HydraContext, RunMode
 
 from framework import storage
-from framework.checkpoints import FREE_KEYS, on_stop_signal
+from framework.checkpoints import on_stop_signal
 from framework.composition import OBJECTIVES, Composer, config_mistakes, key_of, plain
 from framework.errors import UsageError, notify
 from framework.job import build_job
-from framework.pipeline import FAILURE, SWEEP, job_in, resume_command, resumed, sole_user, write_config
+from framework.pipeline import FAILURE, job_in, resume_command, resumed, sole_user, write_config
+from framework.registry import registry
 
+from . import SWEEP
 from .launch import Launch, failure_of
 from .search import Search, wants_search
 
 MAX_JOBS = 10_000
 LAUNCHER = ("hydra/launcher", "hydra.launcher")
+FREE_KEYS = registry().free_keys()
 FREE_IN_A_SWEEP = (*FREE_KEYS, *LAUNCHER, *OBJECTIVES, "hydra.sweeper.n_trials")
 
 Plans = dict[str, tuple[Sequence[str], dict[str, Any]]]  # the overrides and config of jobs, by folder name

@@ -83,8 +83,8 @@ class ExperienceLearner(TableLearner):
         for player, training in enumerate(others, 1):
             self._follow(training, player, replace(run, prefix=f"{run.prefix}as_player_{player}/"))
         if isinstance(opponent, Learner):
-            run.trained[opponent] = partner = agent_of([others[0]] + [first] * len(others))
-            partner.name = opponent.name
+            run.trained[opponent] = agent_of([others[0]] + [first] * len(others))
+            run.train(opponent, env, "opponent")  # names and saves it
         return agent_of(trainings)
 
     def settings(self, env: Environment, **fields: Any) -> Record:

@@ -1,4 +1,5 @@
 import json
+import signal
 import textwrap
 
 import pytest
@@ -87,6 +88,13 @@ def test_a_mistake_is_one_line_and_leaves_nothing(command, tmp_path):
     done = command("+env=maze", "+learner=dqn_ensemble", "learner.step=1e5")
     assert (done.returncode, done.stderr) == (2, "Error: Unknown key learner.step. Did you mean steps?\n")
     assert not list(tmp_path.iterdir())
+
+
+def test_ctrl_c_during_the_imports_prints_nothing(command, tmp_path):
+    (tmp_path / "pydantic.py").write_text("import signal; signal.raise_signal(signal.SIGINT)")
+    (tmp_path / "sitecustomize.py").write_text("from signal import *; signal(SIGINT, default_int_handler)")
+    done = command(*QUICK, paths=[tmp_path])
+    assert (done.returncode, done.stderr) == (-signal.SIGINT, "")
 
 
 def test_a_sweep_with_a_bad_last_value_starts_no_job(command, tmp_path):

@@ -11,7 +11,7 @@ from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
 
 import framework
-from framework import Evaluator, UsageError
+from framework import Evaluator, Options, Tracker, UsageError
 
 QUICK = ("env=maze", "planner=frontier", "env.size=12", "env.move_limit=20", "evaluator.episodes=5")
 
@@ -43,6 +43,38 @@ def test_a_seat_is_a_planner_a_learner_or_a_folder(run, toys):
     for seat in (f"opponent={saved}", "+learner@opponent=mimic"):  # both play 0 or 1, which player 1 may not
         with pytest.raises(UsageError, match="illegal action"):
             run(*bids, seat)
+
+
+def test_a_further_seat_that_learned_is_saved_and_can_be_seated_again(run):
+    game = ("env=matching_pennies", "learner=phc", "learner.steps=500")
+    together = run(*game, "learner@opponent=q_learning")
+    apart = run(f"agent={together.folder}", f"opponent={together.folder}/seats/opponent")
+    assert (apart.title, apart.metrics) == (together.title, together.metrics)
+
+
+def test_a_plugins_tracker_follows_the_jobs_that_have_its_key(run, toys, install):
+    class DiaryOptions(Options):
+        label: str
+
+    class Diary(Tracker):
+        options: DiaryOptions
+
+        def start(self, folder, title, config):
+            heard.append(self.options.label)
+
+        def log(self, row):
+            heard.append(row["progress"])
+
+        def finish(self, failure):
+            heard.append(failure)
+
+    heard, job = [], ("env=counter", "learner=mimic", "evaluator=once")
+    install(tracker={"diary": Diary})
+    run(*job)
+    run(*job, "diary.label=mine")
+    assert heard == ["mine", 1, None]
+    with pytest.raises(UsageError, match="Did you mean diary"):
+        run(*job, "dairy.label=mine")
 
 
 def test_a_text_problem_runs_through_the_same_pipeline(run, toys):

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from framework import Evaluator, tracking
-from tests.framework.wandb_server import WandbServer
+from framework import Evaluator
+from framework.plugins.wandb import tracker
+from tests.plugins.wandb.server import WandbServer
 
 JOB = ("env=counter", "learner=mimic", "evaluator.episodes=2", "wandb.mode=online")
 
@@ -46,7 +47,7 @@ def test_a_silent_server_holds_up_no_job_and_leaves_no_process(run, server, inst
 
     install(evaluator={"wordy": Wordy})
     server.silent.set()
-    monkeypatch.setattr(tracking, "WAIT_SECONDS", 0.1)
+    monkeypatch.setattr(tracker, "WAIT_SECONDS", 0.1)
     assert (run(*JOB[:2], JOB[-1], "evaluator=wordy").folder / "result.json").exists()
     assert "may be incomplete" in capfd.readouterr().err
     assert server.hung_up.wait(5)  # W&B's own child held that connection

@@ -4,14 +4,14 @@ import math
 from itertools import pairwise
 from pathlib import Path
 
-from framework import Agent, Environment, Learner, Run, UsageError, make_seat
+from framework import Agent, Environment, Learner, Run, UsageError, make_seat, notify
 from framework.needs import LISTED_ACTIONS, OBSERVATIONS, ONE_PLAYER
-from framework.storage import AGENT, save_agent
 
+from ..neural.options import check_memory
 from .options import DistillOptions, DqnOptions
 
 NEEDS = (ONE_PLAYER, LISTED_ACTIONS, OBSERVATIONS)
-MAX_GIGABYTES = 16  # for the replay, and again for the networks with their batches
+FEW_UPDATES = 500
 NETWORK = "network.pt"
 
 
@@ -32,19 +32,27 @@ class Dqn(Learner):
         planes = [width * inputs // kernels[0] // 4**depth + width for depth, width in enumerate(kernels)]
         widths = [planes[-1], *options.hidden, env.actions]
         weights = 9 * sum(map(math.prod, pairwise(kernels))) + sum(map(math.prod, pairwise(widths)))
-        numbers = {
-            "learner.replay_size or worlds": options.replay_rows * (inputs + 2 * env.actions),
-            "learner.hidden, channels, batch_size or members": (
-                options.members * (6 * weights + 10 * options.batch_size * sum(planes + widths))
-            ),
-        }
-        for keys, count in numbers.items():
-            if (gigabytes := 4 * count / 1e9) > MAX_GIGABYTES:
-                raise UsageError(
-                    f"That needs {gigabytes:.0f} GB, and the limit is {MAX_GIGABYTES}. Lower {keys}."
-                )
+        row, per_sample = inputs + 2 * env.actions, sum(planes + widths)
+        episode = 4 * (8 * row + per_sample) + env.rules.state_bytes
+        check_memory(
+            {
+                "learner.replay_size": 4 * options.replay_rows * row,
+                "learner.worlds or curve_episodes": (options.worlds + options.curve_episodes) * episode,
+                "learner.hidden, channels, batch_size or members": (
+                    4 * options.members * (6 * weights + 10 * options.batch_size * per_sample)
+                ),
+            }
+        )
 
     def learn(self, env: Environment, run: Run) -> Agent:
+        if (updates := self.options.updates) < FEW_UPDATES:
+            notify(
+                f"{self.name} makes only about {updates} updates. For more, raise learner.steps, "
+                "or lower learner.worlds and learner.warmup_steps."
+            )
+        return self._train(env, run)
+
+    def _train(self, env: Environment, run: Run) -> Agent:
         from .module import DqnModule
 
         module = DqnModule(env, self.options, run)
@@ -83,18 +91,12 @@ class Distill(Dqn):
         super().check(env)
         self.teacher.check(env)
 
-    def learn(self, env: Environment, run: Run) -> Agent:
+    def _train(self, env: Environment, run: Run) -> Agent:
         from .agent import QAgent
         from .distillation import DistillModule
 
         teacher = run.train(self.teacher, env, "teacher")
         assert isinstance(teacher, QAgent)
-        if (
-            isinstance(self.teacher, Dqn)
-            and not ((folder := run.folder / run.prefix / "teacher") / AGENT).exists()
-        ):
-            folder.mkdir(parents=True, exist_ok=True)
-            save_agent(folder, self.teacher, teacher, env)
         module = DistillModule(env, self.options, run, teacher)
         module.fit(run, self.options)
         return module.agent

@@ -48,7 +48,12 @@ class DqnOptions(HardwareOptions):
     @property
     def replay_rows(self) -> int:
         """No more than the run can fill: a move takes a row, and so does the start of an episode."""
-        return max(4 * self.worlds, min(self.replay_size, 2 * (self.steps + self.worlds * self.round_moves)))
+        return min(self.replay_size, 2 * (self.steps + self.worlds * self.round_moves))
+
+    @property
+    def updates(self) -> int:
+        rounds = max(0, self.steps - self.warmup_steps) // (self.worlds * self.round_moves) + 1
+        return rounds * self.round_updates
 
     @field_validator("worlds")
     @classmethod

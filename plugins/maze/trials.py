@@ -28,6 +28,8 @@ from .world import MAX_STARTS, seed_of_start
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+BATCH_SIZE = 128  # the largest maze takes 0.65 MB
+
 
 class TrialsOptions(Options):
     maps: int = Field(ge=2, le=2000)
@@ -71,9 +73,12 @@ class MazeTrials(Evaluator):
         maps = [derive_seed(run.seed, "map", index) for index in range(self.options.maps)]
 
         def trial(start: int) -> list[float]:
-            batch = Batch(env, [seed_of_start(seed, start) for seed in maps])
-            batch.finish([agent])
-            return batch.measures()["coverage"]
+            coverage = []
+            for first in range(0, len(maps), BATCH_SIZE):
+                batch = Batch(env, [seed_of_start(seed, start) for seed in maps[first : first + BATCH_SIZE]])
+                batch.finish([agent])
+                coverage += batch.measures()["coverage"]
+            return coverage
 
         rows = []
         starts = self.options.starts

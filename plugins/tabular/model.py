@@ -10,10 +10,12 @@ from framework import CHANCE, EVERYONE, NOBODY, Environment, State, UsageError, 
 from framework.compiled import Array, Record, call, compiled, inline, layout, new_record, new_stream
 from framework.needs import KEYS, LISTED_ACTIONS, LISTED_CHANCE, PERFECT_INFORMATION, SIMULATION
 
+from .census import has_more_states_than
 from .table import Table, find, has_room, new_table
 
 NEEDS = (KEYS, LISTED_ACTIONS, LISTED_CHANCE, PERFECT_INFORMATION, SIMULATION)
 ROOMS = (2**13, 2**17, 2**21)  # states; a listing that outgrows one starts again with the next
+MAX_STATE_BYTES = 2**30  # of all states together
 LINKS_PER_STATE = 8
 SLICE = 2**12  # states
 NEGLIGIBLE = 1e-18  # ends chance that may repeat for ever, such as a die that is thrown again on a six
@@ -93,14 +95,7 @@ class Model:
 
 def build_model(env: Environment) -> Model:
     _check_start(env)
-    for room in ROOMS:
-        if (found := _list(env, room)) is not None:
-            break
-    else:
-        raise UsageError(
-            f"{env.name} is too large to solve exactly: the limit is {room:,} states and "
-            f"{room * LINKS_PER_STATE:,} transitions. Choose a smaller one."
-        )
+    found = _list_in_growing_room(env)
     states, choices, links = found.counts.item()
     if not states:
         raise UsageError(f"{env.name} is over before anyone moves, so there is nothing to solve.")
@@ -113,6 +108,19 @@ def build_model(env: Environment) -> Model:
         found.actions[1:choices],
         found.rewards[:choices],
         found.links[:links],
+    )
+
+
+def _list_in_growing_room(env: Environment) -> Listing:
+    limit = min(ROOMS[-1], MAX_STATE_BYTES // env.rules.state_bytes)
+    for room in sorted({min(room, limit) for room in ROOMS}):
+        if (found := _list(env, room)) is not None:
+            return found
+        if room == ROOMS[0] < limit and has_more_states_than(limit, env):
+            break
+    raise UsageError(
+        f"{env.name} is too large to solve exactly: the limit is {limit:,} states and "
+        f"{limit * LINKS_PER_STATE:,} transitions. Choose a smaller one."
     )
 
 

@@ -41,9 +41,9 @@ def contents(table: Table) -> dict[str, Array]:
     return {"rows": table.rows[: table.used["rows"]], "entries": table.entries[: table.used["entries"]]}
 
 
-def table_of(rows: Array, entries: Array, spare_rows: int = 0, spare_entries: int = 0) -> Table:
+def table_of(rows: Array, entries: Array) -> Table:
     """A new table with these contents."""
-    table = new_table(len(rows) + spare_rows, len(entries) + spare_entries)
+    table = new_table(len(rows), len(entries))
     table.rows[: len(rows)], table.entries[: len(entries)] = rows, entries
     table.used["rows"], table.used["entries"] = len(rows), len(entries)
     _index(table)
@@ -65,13 +65,21 @@ def joined(tables: Sequence[Table]) -> Table:
 def grown(table: Table, players: int, actions: int) -> Table:
     """The table with about twice the room, and at least enough for one more move."""
     rows, entries = contents(table).values()
-    if len(entries) >= MAX_ENTRIES:
+    if len(entries) + players * actions > MAX_ENTRIES:
         raise UsageError(
-            f"The table has passed its limit of {MAX_ENTRIES:,} action values, in {len(rows):,} states. "
+            f"The table has reached its limit of {MAX_ENTRIES:,} action values, in {len(rows):,} states. "
             "Lower learner.steps, or choose a smaller game or a learner with a network."
         )
-    spare_entries = min(len(entries), MAX_ENTRIES - len(entries)) + players * actions
-    return table_of(rows, entries, len(rows) + players, spare_entries)
+    room = table.entries
+    if len(room) < MAX_ENTRIES:
+        # Memory costs nothing until it is written, so a large table takes all at once, and is copied no more.
+        wanted = 2 * len(entries) + players * actions
+        room = np.zeros(wanted if wanted < MAX_ENTRIES // 16 else MAX_ENTRIES, ENTRY)
+        room[: len(entries)] = entries
+    larger = new_table(2 * len(rows) + players, 0)._replace(entries=room, used=table.used)
+    larger.rows[: len(rows)] = rows
+    _index(larger)
+    return larger
 
 
 @inline

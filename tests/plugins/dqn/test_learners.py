@@ -138,6 +138,7 @@ def test_each_kind_of_network_trains_and_opens_again(run, options):
     [
         (("learner.channels=[4]",), "Convolutions need planes"),
         (("learner.replay_size=1e9", "learner.steps=1e9"), "Lower learner.replay_size"),
+        (("env.size=256", "learner.worlds=65536"), "Lower learner.worlds"),
         (("env.observation=window", "learner.channels=[8192,8192,8192]"), "Lower learner.hidden, channels"),
         (("learner.learning_rate=1e30",), "diverged"),
         (("env.size=2", "env.wall_density=0.99999"), "over before their first move"),
@@ -196,7 +197,7 @@ def test_a_student_resumes_without_training_its_teacher_again(run, signal_at_sli
     resumed = framework.run(f"resume={tmp_path / 'run1'}")
     assert same_weights(unbroken, resumed)
     assert resumed.history == unbroken.history
-    assert run(f"agent={resumed.folder / 'teacher'}").agent.network.members == 4
+    assert run(f"agent={resumed.folder / 'seats/teacher'}").agent.network.members == 4
 
 
 def test_a_killed_process_carries_on_in_another(run, command, tmp_path):

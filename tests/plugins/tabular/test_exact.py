@@ -8,6 +8,7 @@ from open_spiel.python.algorithms import exploitability
 
 from framework import CHANCE, Agent, Decision, UsageError, make
 from framework.plugins.tabular import model
+from framework.plugins.tabular.census import has_more_states_than
 from tests.plugins.tabular.helpers import (
     END,
     GAMBLE,
@@ -93,6 +94,14 @@ def test_what_cannot_be_solved_is_refused(monkeypatch):
         solve(make("env", "gridworld", map=["S#G"], discount=1))
     with pytest.raises(UsageError, match="Let CHANCE choose"):
         solve(Graph(MOVING_TWICE, players=2, reset=lambda seed: seed % 2))
+
+
+def test_random_play_shows_which_games_are_too_large_and_wrongs_none():
+    assert has_more_states_than(2**21, make("env", "connect_four"))
+    assert has_more_states_than(100, make("env", "tic_tac_toe"))
+    for name in ("tic_tac_toe", "soccer", "gridworld"):
+        env = make("env", name)
+        assert not has_more_states_than(len(model.build_model(env).states), env)
 
 
 PICK, DELIVER, WAIT = np.eye(3)

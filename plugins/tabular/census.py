@@ -1,7 +1,7 @@
 """Tells from random play that an environment has too many states to list, long before a listing would.
 
-Among S states, n independent draws repeat about n * n / 2S times, and more often if some states are
-likelier than others. So draws that hardly ever repeat show that S is large.
+Independent draws among S states repeat least when all are equally likely, as birthdays do. So draws that
+repeat much less than that show that there are more than S.
 """
 
 from itertools import count
@@ -26,9 +26,10 @@ def has_more_states_than(limit: int, env: Environment) -> bool:
     keys: list[int] = []
     for first in count(WALKS, WALKS):
         batch = _walked(env, range(first, first + WALKS), depth)
-        states = map(batch.state, np.flatnonzero(batch.running))
+        states = map(batch.state, np.flatnonzero(batch.running).tolist())
         keys += [env.key(state.position, max(state.mover, 0)) for state in states]
-        repeats, expected = len(keys) - len(set(keys)), len(keys) ** 2 / (2 * limit)
+        repeats = len(keys) - len(set(keys))
+        expected = len(keys) - limit * (1 - (1 - 1 / limit) ** len(keys))
         if pdtr(repeats, expected) < DOUBT:
             return True
         if not keys or repeats > expected + 5 or expected > ENOUGH_REPEATS:

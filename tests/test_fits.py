@@ -4,6 +4,8 @@
 """
 
 import io
+import shlex
+import sys
 from collections import defaultdict
 from contextlib import redirect_stdout
 from functools import cache
@@ -26,6 +28,7 @@ VARIANTS = {
 }
 # Each component takes those of these options that it has.
 TINY = {
+    "command": shlex.join([sys.executable, str(ROOT / "tests/plugins/gtp/fake_engine.py")]),
     "iterations": 8,
     "steps": 32,
     "members": 2,

@@ -5,15 +5,27 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property
+from itertools import chain, islice
 from typing import NamedTuple
 
-from framework import EVERYONE, Action, Agent, Environment, State, UsageError, derive_seed, stop_if_asked
+from framework import (
+    EVERYONE,
+    Action,
+    Agent,
+    Component,
+    Environment,
+    State,
+    UsageError,
+    derive_seed,
+    stop_if_asked,
+)
 
 SEATS = (0, 1)
 MOST_GAMES, LONGEST_OPENING = 1_000_000, 1000
 VARIETY, LONGEST_DEFAULT_OPENING = 2000, 12
 OPENING_TRIES = 1000
+LONGEST_LABEL = 60
 
 Move = str | tuple[str, ...]  # in the game's notation; one name per player when they move at once
 
@@ -30,6 +42,7 @@ class Game(NamedTuple):
     returns: tuple[float, ...]
     decisions: tuple[int, ...]
     seconds: tuple[float, ...]
+    resigned: int | None = None  # the seat that gave up; its return is then -1, and the other's 1
 
     @property
     def score(self) -> float:
@@ -44,9 +57,15 @@ class Game(NamedTuple):
 
 class Step(NamedTuple):
     mover: int
+    action: Action
     move: Move
     state: State  # after the move
     is_opening: bool = False  # drawn at random, and chosen by nobody
+
+
+@dataclass
+class Resignation(Exception):
+    seat: int
 
 
 @dataclass(frozen=True)
@@ -71,6 +90,18 @@ class Pairing:
             return (self.deterministic or self.varied) and self.env.actions > 0
         return self.openings > 0
 
+    @cached_property
+    def names(self) -> tuple[str, str]:
+        """The agent's and the opponent's. Namesakes are told apart by the options in which they differ."""
+        agent, opponent = self.agent, self.opponent
+        if agent.name == opponent.name and isinstance(agent, Component) and isinstance(opponent, Component):
+            return _label(agent, opponent), _label(opponent, agent)
+        return agent.name, opponent.name
+
+    def players(self, number: int) -> tuple[str, ...]:
+        """The names by seat."""
+        return self.names[:: -1 if number % 2 else 1]
+
     def seats(self, number: int) -> tuple[Agent, Agent]:
         return (self.opponent, self.agent) if number % 2 else (self.agent, self.opponent)
 
@@ -83,25 +114,29 @@ class Pairing:
 
     def play(self, number: int, watch: Callable[[Step], None] = lambda step: None) -> Game:
         """Game `number`, in which the agent has the first seat if it is even. `watch` sees each move."""
-        env, seats = self.env, self.seats(number)
-        players = tuple(seat.name for seat in seats)
+        env, seats, players = self.env, self.seats(number), self.players(number)
         start_seed, opening, state = self._start(number)
         decisions, seconds = [0, 0], [0.0, 0.0]
 
         def choose(state: State, player: int) -> Action:
             seed = derive_seed(self.seed, "game", number, state.moves, player)
             started = time.perf_counter()
-            action = seats[player].decide(env, state, player, seed).action
+            decision = seats[player].decide(env, state, player, seed)
             seconds[player] += time.perf_counter() - started
             decisions[player] += 1
-            return action
+            if decision.resigns:
+                raise Resignation(player)
+            return decision.action
 
         moves = []
-        for steps in (opening, _steps(env, state, choose, players)):
-            for step in steps:
+        try:
+            for step in chain(opening, _steps(env, state, choose, players)):
                 watch(step)
                 moves.append(step.move)
                 state = step.state
+            returns, resigned = state.returns, None
+        except Resignation as end:
+            returns, resigned = tuple(-1.0 if seat == end.seat else 1.0 for seat in SEATS), end.seat
         return Game(
             number=number,
             players=players,
@@ -109,9 +144,10 @@ class Pairing:
             seed=start_seed,
             opening=len(opening),
             moves=tuple(moves),
-            returns=state.returns,
+            returns=returns,
             decisions=tuple(decisions),
             seconds=tuple(seconds),
+            resigned=resigned,
         )
 
     def _start(self, number: int) -> tuple[int, list[Step], State]:
@@ -152,7 +188,7 @@ def replay(env: Environment, game: Game) -> Iterator[Step]:
         move = game.moves[state.moves]
         return env.parse_action(state, move if isinstance(move, str) else move[player], player)
 
-    for step in _steps(env, env.initial_state(game.seed), choose, game.players):
+    for step in islice(_steps(env, env.initial_state(game.seed), choose, game.players), len(game.moves)):
         yield step._replace(is_opening=step.state.moves <= game.opening)
 
 
@@ -191,10 +227,19 @@ def _steps(
                 f"{who} broke the rules of {env.name} at move {state.moves + 1}: {error}"
             ) from None
         if mover == EVERYONE:
-            yield Step(mover, tuple(_name(env, state, own) for own in action), after)
+            yield Step(mover, action, tuple(_name(env, state, own) for own in action), after)
         else:
-            yield Step(mover, _name(env, state, action), after)
+            yield Step(mover, action, _name(env, state, action), after)
         state = after
+
+
+def _label(own: Component, other: Component) -> str:
+    theirs = other.config()
+    differences = [
+        f"{key}={value}" for key, value in own.config().items() if value not in (None, theirs.get(key))
+    ]
+    label = f"{own.name} ({', '.join(differences)})"
+    return label if differences and len(label) <= LONGEST_LABEL else own.name
 
 
 def _name(env: Environment, state: State, action: Action) -> str:

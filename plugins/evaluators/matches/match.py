@@ -12,7 +12,7 @@ from .games import LONGEST_OPENING, MOST_GAMES, Game, Pairing, check_openings
 from .records import RECORDS, Records
 from .scores import Repeats, elo, mention_copies, score, seconds_per_move
 from .sprt import STOPPING_DISCOUNT, Referee, Sprt
-from .views import SEAT_NAMES, game_replay, play_aloud, seat_table, tally
+from .views import OUTCOMES, SEAT_NAMES, game_replay, play_aloud, seat_table, tally
 
 GAMES, GAMES_WITH_A_HUMAN, GAMES_WITH_SPRT = 100, 2, 100_000
 
@@ -51,6 +51,10 @@ class Match(Evaluator):
     def preference(cls, env: Environment) -> int:
         return 0 if env.simultaneous else 2
 
+    def metric_names(self, env: Environment) -> list[str]:
+        scores = ["score", "elo", *OUTCOMES, "games", *(f"score_as_{name}" for name in SEAT_NAMES)]
+        return [*scores, "seconds_per_move", "opponent_seconds_per_move", "sprt", "sprt_llr"]
+
     def check(self, env: Environment) -> None:
         super().check(env)
         check_openings(env, self.options.openings)
@@ -58,9 +62,9 @@ class Match(Evaluator):
     def evaluate(self, env: Environment, agent: Agent, run: Run) -> Metrics:
         options = self.options
         pairing = Pairing(env, agent, self._opponent(env, agent, run), run.seed, options.openings)
-        pairing.warm_up(pairing.seats(0))
         referee = Referee(Sprt(*options.sprt, options.sprt_error), pairing) if options.sprt else None
-        with closing(Records(run.folder / RECORDS)) as records:
+        with closing(agent), closing(pairing.opponent), closing(Records(run.folder / RECORDS)) as records:
+            pairing.warm_up(pairing.seats(0))
             if agent.interactive or pairing.opponent.interactive:
                 _play_at_the_terminal(pairing, options.games or GAMES_WITH_A_HUMAN, records, referee)
             else:
@@ -99,7 +103,7 @@ def _play_at_the_terminal(pairing: Pairing, total: int, records: Records, refere
 def _play_on_workers(
     pairing: Pairing, total: int, records: Records, referee: Referee | None, run: Run
 ) -> None:
-    label = f"{pairing.agent.name} against {pairing.opponent.name}{', until decided' if referee else ''}"
+    label = f"{' against '.join(pairing.names)}{', until decided' if referee else ''}"
     with closing(records.complete(total, pairing.play, run, label)) as games:
         last = next((game for game in games if referee and referee.stops_after(game)), None)
     if last:

@@ -14,6 +14,7 @@ from framework.storage import FORMAT, check_format, to_json, write_text
 from .games import Game
 
 RECORDS = "games.jsonl"
+_SCHEMA = TypeAdapter(Game, config={"defer_build": True})
 
 
 class Records:
@@ -80,17 +81,21 @@ def read_games(path: Path) -> list[Game]:
     *lines, last = path.read_bytes().split(b"\n")
     if last.rstrip().endswith(b"}"):
         lines.append(last)
-    schema, games = TypeAdapter(Game), {}
+    games = {}
     for row, line in enumerate(lines, 1):
         if not line.strip():
             continue
-        try:
-            fields = dict(json.loads(line))
-            check_format(fields.pop("format", None), FORMAT, path)
-            game = schema.validate_python(fields)
-        except (ValueError, TypeError):
-            raise UsageError(
-                f"Line {row} of {path} is damaged. Delete it to have its game played again."
-            ) from None
+        if not (game := parse_game(line, path)):
+            raise UsageError(f"Line {row} of {path} is damaged. Delete it to have its game played again.")
         games[game.number] = game
     return list(games.values())
+
+
+def parse_game(line: bytes, path: Path) -> Game | None:
+    """The game on a line of that file, or None if the line is damaged."""
+    try:
+        fields = dict(json.loads(line))
+        check_format(fields.pop("format", None), FORMAT, path)
+        return _SCHEMA.validate_python(fields)
+    except (ValueError, TypeError):
+        return None

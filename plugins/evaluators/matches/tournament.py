@@ -1,7 +1,7 @@
 """The tournament evaluator: a round robin of the agent and the entrants."""
 
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from itertools import combinations
 from pathlib import Path
 from typing import Any, Self
@@ -28,6 +28,7 @@ from .games import LONGEST_OPENING, MOST_GAMES, Game, Pairing, check_openings
 from .records import RECORDS, Records
 from .scores import Repeats, mention_copies
 from .standings import Standings
+from .views import OUTCOMES
 
 MOST_ENTRANTS = 100
 
@@ -81,6 +82,9 @@ class Tournament(Evaluator):
     def refusal(cls, seat: Seat) -> str | None:
         return "a human plays in a match" if getattr(seat, "interactive", False) else None
 
+    def metric_names(self, env: Environment) -> list[str]:
+        return ["elo", "score", "rank", *OUTCOMES, "games"]
+
     def check(self, env: Environment) -> None:
         super().check(env)
         check_openings(env, self.options.openings)
@@ -100,8 +104,11 @@ class Tournament(Evaluator):
             (one, other): Pairing(env, players[one], players[other], run.seed, self.options.openings, varied)
             for one, other in combinations(range(len(players)), 2)
         }
-        pairings[0, 1].warm_up(players)
-        played = _play(list(pairings.values()), self.options.games, run)
+        with ExitStack() as afterwards:
+            for player in players:
+                afterwards.callback(player.close)
+            pairings[0, 1].warm_up(players)
+            played = _play(list(pairings.values()), self.options.games, run)
         matches = dict(zip(pairings, zip(pairings.values(), played, strict=True), strict=True))
         mention_copies(sum(Repeats(*match).copies for match in matches.values()), sum(map(len, played)))
 

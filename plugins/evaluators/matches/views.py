@@ -18,7 +18,7 @@ def tally(games: Sequence[Game]) -> dict[str, int]:
 
 def seat_table(pairing: Pairing, rows: dict[str, tuple[Sequence[Game], Estimate]]) -> Table:
     return Table(
-        f"{pairing.agent.name} against {pairing.opponent.name}, by seat",
+        f"{' against '.join(pairing.names)}, by seat",
         ("seat", *OUTCOMES, "score", "95% interval"),
         [
             (seat, *map(str, tally(games).values()), *score.formatted())
@@ -42,8 +42,9 @@ def game_replay(env: Environment, game: Game) -> Replay:
 def play_aloud(pairing: Pairing, number: int, total: int) -> Game:
     """Plays a game, telling whoever is at the terminal what the others do, and how it ends."""
     env, seats = pairing.env, pairing.seats(number)
-    labels = _labels([seat.name for seat in seats])
-    print(f"\nGame {number + 1} of {total}: {seats[0].name} has the first seat, {seats[1].name} the second.")
+    first, second = pairing.players(number)
+    labels = _labels((first, second))
+    print(f"\nGame {number + 1} of {total}: {first} has the first seat, {second} the second.")
     steps = []
 
     def tell(step: Step) -> None:
@@ -74,5 +75,8 @@ def _verdict(game: Game) -> str:
     first, second = game.returns
     if first == second:
         return "The game is drawn."
+    labels = _labels(game.players)
+    if game.resigned is not None:
+        return f"{labels[game.resigned]} resigns, so the winner is {labels[1 - game.resigned]}."
     margin = "" if {first, second} == {1, -1} else f", {max(first, second):g} to {min(first, second):g}"
-    return f"The winner is {_labels(game.players)[second > first]}{margin}."
+    return f"The winner is {labels[second > first]}{margin}."

@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 
 import framework
-from framework import UsageError
+from framework import Decision, UsageError
 from framework.plugins.evaluators.matches.games import Pairing, random_opening
 from tests.conftest import ROOT
 from tests.plugins.evaluators.matches.helpers import Perfect, records, stopped, untimed
@@ -198,3 +198,26 @@ def test_the_report_has_a_replay_and_a_table_by_seat(run):
     page = (result.folder / "report.html").read_text()
     assert "perfect against random, by seat" in page
     assert "move 1: perfect plays take3. The winner is perfect." in page
+
+
+def test_whoever_resigns_loses_and_is_closed_afterwards(run, install):
+    class Meek(Perfect):
+        def decide(self, env, state, player, seed):
+            self.is_open = True
+            return Decision(0, resigns=state.moves > 1)
+
+        def close(self):
+            self.is_open = False
+
+    install(planner={"meek": Meek})
+    result = run("env=pile", "planner=meek", "evaluator.games=2")
+    games = [(game["resigned"], game["returns"], len(game["moves"])) for game in records(result.folder)]
+    assert games == [(0, [-1, 1], 2), (1, [1, -1], 3)]
+    assert "meek resigns, so the winner is random." in (result.folder / "report.html").read_text()
+    assert not result.agent.is_open
+
+
+def test_planners_of_one_name_are_told_apart_by_their_options(run):
+    budgets = ("planner.iterations=2", "opponent.iterations=3")
+    result = run("env=connect_four", "planner=uct", "opponent=uct", *budgets, "evaluator.games=2")
+    assert records(result.folder)[1]["players"] == ["uct (iterations=3)", "uct (iterations=2)"]

@@ -1,0 +1,72 @@
+"""The board of a GTP session, on which either colour may move at any time."""
+
+from collections.abc import Sequence
+
+from framework import State
+
+from ..board_games.games.go import BLACK, Go
+
+SMALLEST_WITH_HANDICAP, SMALLEST_WITH_FOURTH_LINE = 7, 13
+
+
+class Board:
+    def __init__(self, go: Go, black: Sequence[int] = (), white: Sequence[int] = ()) -> None:
+        self.go = go
+        self._states = [go.arrange(black, white, BLACK)]
+        self._moves: list[tuple[int, int]] = []  # (colour, action)
+
+    @property
+    def state(self) -> State:
+        return self._states[-1]
+
+    @property
+    def empty_points(self) -> int:
+        return self.go.grid.size - sum(map(len, self.go.stones(self.state)))
+
+    def turn_of(self, colour: int) -> State:
+        """The position with that colour to move, even if the game had ended."""
+        if self.state.moves >= self.go.move_limit:
+            return self.go.arrange(*self.go.stones(self.state), colour)
+        return self.go.handed_to(self.state, colour)
+
+    def play(self, colour: int, action: int) -> None:
+        self._states.append(self.go.step(self.turn_of(colour), action))
+        self._moves.append((colour, action))
+
+    def undo(self) -> bool:
+        """Takes back a move, if there is one. Handicap stones are no moves."""
+        if not self._moves:
+            return False
+        del self._states[-1], self._moves[-1]
+        return True
+
+    def under(self, go: Go) -> "Board":
+        """The same game with another komi."""
+        board = Board(go, *self.go.stones(self._states[0]))
+        for move in self._moves:
+            board.play(*move)
+        return board
+
+
+def most_fixed_handicap(size: int) -> int:
+    if size < SMALLEST_WITH_HANDICAP:
+        return 0
+    return 9 if size % 2 and size > SMALLEST_WITH_HANDICAP else 4
+
+
+def fixed_handicap(size: int, stones: int) -> list[int]:
+    """The cells that the protocol prescribes: corners, then sides, and the centre for an odd number."""
+    low = 3 if size >= SMALLEST_WITH_FOURTH_LINE else 2
+    middle, high = size // 2, size - 1 - low
+    corners = [(low, low), (high, high), (high, low), (low, high)]
+    sides = [(middle, low), (middle, high), (low, middle), (high, middle)]
+    points = [*corners, *sides][:stones]
+    if stones > len(corners) and stones % 2:
+        points[stones - 1 :] = [(middle, middle)]
+    return [row * size + column for row, column in points]
+
+
+def action_at(go: Go, vertex: str) -> int | None:
+    """The action of a vertex such as D4 or pass, legal or not; None if the board has no such vertex."""
+    names = [*go.grid.names, "pass"]
+    return names.index(vertex.lower()) if vertex.lower() in names else None

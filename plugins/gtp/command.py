@@ -1,0 +1,70 @@
+"""`python -m framework gtp`: a planner or a saved agent as an engine for Go programs."""
+
+import os
+import signal
+import sys
+from argparse import ArgumentParser
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, redirect_stdout
+from typing import TextIO
+
+from framework import Agent, UsageError
+from framework.checkpoints import on_stop_signal
+from framework.composition import Composer, key_of, plain
+from framework.job import build_job
+
+from ..board_games.games.go import Go
+from .protocol import converse
+from .session import Session
+
+KEYS = ("planner", "agent", "env", "seed")
+
+
+def serve(arguments: Sequence[str]) -> None:
+    parser = ArgumentParser(
+        prog="python -m framework gtp",
+        description="Play Go by the Go Text Protocol, on standard input and output.",
+        epilog="Examples: planner=uct planner.seconds=1, or agent=outputs/RUN",
+    )
+    parser.add_argument("overrides", nargs="+", metavar="KEY=VALUE", help=f"of {', '.join(KEYS)}")
+    overrides = parser.parse_args(arguments).overrides
+    with _own_output() as output, on_stop_signal(signal.default_int_handler):
+        agent, go, seed = _build(overrides)
+        # Only the names of files need more than ASCII, and this passes them on as they came.
+        lines = (os.fsdecode(line) for line in sys.stdin.buffer)
+        with closing(agent):
+            for answer in converse(lines, Session(agent, go, seed).handlers()):
+                print(answer, end="", file=output, flush=True)
+
+
+def _build(given: list[str]) -> tuple[Agent, Go, int]:
+    composer = Composer()
+    overrides = [composer.normalise(override) for override in given]
+    keys = [key_of(override) for override in overrides]
+    for key in keys:
+        if key.partition(".")[0] not in KEYS:
+            mend = "Train first, then serve agent=outputs/RUN." if key == "learner" else "Drop it."
+            raise UsageError(f"gtp takes {', '.join(KEYS)} and their options, but not {key}. {mend}")
+    if not {"env", "agent"} & {*keys}:  # a saved agent brings its own board
+        overrides.insert(0, "env=go")
+    if not {"planner", "agent"} & {*keys}:
+        raise UsageError("Name who plays: planner=NAME or agent=outputs/RUN.")
+    job = build_job(plain(composer.compose(overrides)))
+    if not isinstance(job.env, Go):
+        raise UsageError(f"GTP is for Go, and {job.seat.name} is set to play {job.env.name}. Use env=go.")
+    if not isinstance(job.seat, Agent) or job.seat.interactive:
+        raise UsageError(f"{job.seat.name} needs the terminal, which GTP takes up. Name another planner.")
+    return job.seat, job.env, job.seed
+
+
+@contextmanager
+def _own_output() -> Iterator[TextIO]:
+    """Standard output for the answers alone. Whatever else prints, even in C, goes to standard error."""
+    sys.stdout.flush()
+    with os.fdopen(os.dup(1), "w", encoding="utf-8", errors="replace", newline="\n") as output:
+        os.dup2(2, 1)
+        try:
+            with redirect_stdout(sys.stderr):
+                yield output
+        finally:
+            os.dup2(output.fileno(), 1)

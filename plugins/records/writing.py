@@ -1,0 +1,50 @@
+"""The games of a run as SGF files, for Go programs."""
+
+import shutil
+
+from sgfmill.common import move_from_vertex
+from sgfmill.sgf import Sgf_game
+
+from framework import Result, make
+from framework.storage import replacing
+
+from ..board_games.games.go import Go
+from ..evaluators.matches.games import Game
+from ..evaluators.matches.records import RECORDS, read_games
+from .sgf import SGF_COLOURS, SGF_FOLDER, action_of, describe_lead
+
+
+def write_sgf_files(result: Result) -> None:
+    """One file a game, since many programs show only the first of a collection."""
+    if not (result.folder / RECORDS).is_file() or not (games := read_games(result.folder / RECORDS)):
+        return
+    options = dict(result.config["env"])
+    go = make("env", options.pop("name"), **options)
+    digits = len(str(max(game.number for game in games)))
+    shutil.rmtree(result.folder / SGF_FOLDER, ignore_errors=True)
+    with replacing(result.folder / SGF_FOLDER) as draft:
+        draft.mkdir()
+        for game in games:
+            (draft / f"{game.number:0{digits}}.sgf").write_bytes(_record(go, game).serialise())
+
+
+def _record(go: Go, game: Game) -> Sgf_game:
+    size, state = go.options.size, go.initial_state()
+    record = Sgf_game(size)
+    node = root = record.get_root()
+    for vertex in game.moves:
+        point = move_from_vertex(vertex, size)
+        node = node.new_child()
+        node.set_move(SGF_COLOURS[state.mover], point)
+        state = go.step(state, action_of(point, size))
+    root.set("PB", game.players[0])
+    root.set("PW", game.players[1])
+    root.set("KM", go.options.komi)
+    root.set("RU", "Chinese")  # the name that Go programs know for area scoring, superko and no suicide
+    if game.resigned is None:
+        root.set("RE", describe_lead(go.score(state)))
+    else:
+        root.set("RE", f"{SGF_COLOURS[1 - game.resigned].upper()}+R")
+    if game.opening:
+        root.set("GC", f"Random opening moves: {game.opening}")
+    return record

@@ -1,0 +1,189 @@
+import shutil
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sgfmill.sgf import Sgf_game
+from sgfmill.sgf_moves import get_setup_and_moves
+
+import framework
+from framework import UsageError
+from framework.plugins.records.reading import read_records
+from framework.plugins.records.writing import write_sgf_files
+from tests.plugins.evaluators.matches.helpers import records
+
+GAME = "(;FF[4]GM[1]SZ[5]KM[7.5]RE[B+R];B[cc];W[ab];B[])"
+BLACK_WINS, WHITE_WINS = (1, -1), (-1, 1)
+
+
+@pytest.fixture(scope="module")
+def go():
+    return framework.make("env", "go", size=5)
+
+
+@pytest.fixture(scope="module")
+def read(go, tmp_path_factory):
+    path = tmp_path_factory.mktemp("records") / "game.sgf"
+
+    def read(text):
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return list(read_records(go, path))
+
+    return read
+
+
+def names(env, game):
+    state, moves = game.start, []
+    for action in game.actions:
+        moves.append(env.action_name(state, action))
+        state = env.step(state, action)
+    return moves
+
+
+def test_a_matchs_games_come_back_from_its_folder_and_its_file(run):
+    env = framework.make("env", "connect_four")
+    folder = run("env=connect_four", "planner=random", "evaluator.games=6", "evaluator.openings=2").folder
+    expected = [(game["moves"], tuple(game["returns"]), 2) for game in records(folder)]
+    for path in (folder, folder / "games.jsonl", folder.parent):
+        assert [
+            (names(env, game), game.returns, game.opening) for game in read_records(env, path)
+        ] == expected
+    assert not (folder / "sgf").exists()
+    with pytest.raises(UsageError, match=r"6: played with env\.rows=6"):
+        read_records(framework.make("env", "connect_four", rows=5), folder)
+    with pytest.raises(UsageError, match="6: played with env=connect_four"):
+        read_records(framework.make("env", "tic_tac_toe"), folder)
+    with pytest.raises(UsageError, match=r"config\.yaml, which says what was played, is missing"):
+        read_records(env, shutil.copy(folder / "games.jsonl", folder.parent))
+
+
+def test_go_is_written_as_sgf_that_sgfmill_counts_alike_and_that_is_read_once(run, go):
+    entrant = "evaluator.entrants={plain:random}"
+    folder = run(
+        "env=go", "env.size=5", "planner=random", "evaluator=tournament", entrant, "evaluator.games=12"
+    ).folder
+    for game in records(folder):
+        sgf = Sgf_game.from_bytes((folder / "sgf" / f"{game['number']:02}.sgf").read_bytes())
+        board, moves = get_setup_and_moves(sgf)
+        for colour, point in moves:
+            if point:
+                board.play(*point, colour)
+        lead = board.area_score() - sgf.get_komi()
+        assert sgf.get_root().get("RE") == f"{'BW'[lead < 0]}+{abs(lead)}"
+        assert [*map(sgf.get_player_name, "bw")] == game["players"]
+    from_match, from_sgf = (
+        [(game.actions, game.returns) for game in read_records(go, path)] for path in (folder, folder / "sgf")
+    )
+    assert from_match == from_sgf
+    assert len(from_match) == 12
+
+
+def test_a_players_name_stays_text(run):
+    name = "é];B[aa]\\"
+    result = run("env=go", "env.size=5", "planner=random", "evaluator.games=1")
+    path = result.folder / "games.jsonl"
+    path.write_text(path.read_text().replace('"random"', '"é];B[aa]\\\\"'), encoding="utf-8")
+    write_sgf_files(result)
+    assert Sgf_game.from_bytes((result.folder / "sgf" / "0.sgf").read_bytes()).get_player_name("b") == name
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        GAME,
+        "\ufeffSubject: a game\r\n" + GAME.replace(";", "\r\n;"),
+        GAME.replace("B[]", "B[tt]"),
+        GAME.replace("SZ[5]", "SiZe[5:5]").replace("W[", "White["),
+        GAME.replace(";W[ab];B[]", "(;W[ab](;B[])(;B[dd]))(;W[ee])"),
+        GAME.replace(";W[", ";C[a remark (;SZ[9\\])];W["),
+        GAME.replace("KM", "CA[Shift_JIS]PB[十段]PW[能]KM").encode("shift_jis"),
+        GAME.replace("KM", "CA[GBK]PB[乚]KM").encode("gbk"),
+        GAME.replace("KM", "CA[UTF-8]PB[é]KM").encode("latin-1"),
+        GAME.replace("KM", "CA[unheard-of]KM"),
+    ],
+)
+def test_every_spelling_of_a_game_gives_its_main_line(go, read, text):
+    (game,) = read(text)
+    assert (names(go, game), game.returns) == (["c3", "a4", "pass"], BLACK_WINS)
+
+
+@pytest.mark.parametrize(
+    ("facts", "returns"),
+    [
+        ("KM[7.5]RE[W+Time]", WHITE_WINS),
+        ("KM[6.5]RE[Black wins by resignation]", BLACK_WINS),
+        ("KM[0.5]RE[B+R]", None),
+        ("KM[0.5]RE[W+R]", WHITE_WINS),
+        ("KM[0.5]RE[B+3.5]", WHITE_WINS),
+        ("KM[0,5]RE[B+7,5]", BLACK_WINS),
+        ("KM[0.5]RE[B+7]", (0, 0)),
+        ("KM[7]RE[Jigo]", WHITE_WINS),
+        ("KM[3.75]RE[B+0.25]", BLACK_WINS),
+        ("KM[375]RE[W+0.25]", WHITE_WINS),
+        ("RE[b+0.5]", BLACK_WINS),
+        ("RE[B+Forfeit]", None),
+        ("RE[Both lost]", None),
+        ("RE[Void]", None),
+        ("RE[]", None),
+    ],
+)
+def test_a_result_is_converted_to_our_komi_or_left_unknown(read, facts, returns):
+    assert read(f"(;SZ[5]{facts};B[cc])")[0].returns == returns
+
+
+@pytest.mark.parametrize("stones", ["AB[aa][ba]", "AB[aa:ba]", ";AB[aa][ba][ca];AE[ca]", ";B[aa];B[ba]"])
+def test_handicap_stones_are_on_the_start_state(go, read, stones):
+    (game,) = read(f"(;SZ[5]HA[2]{stones};W[cc];B[dd])")
+    assert (go.stones(game.start), game.start.mover, names(go, game)) == (([20, 21], []), 1, ["c3", "d2"])
+
+
+def test_a_game_ends_at_two_passes(go, read):
+    assert names(go, read("(;SZ[5];B[cc];W[];B[];W[aa])")[0]) == ["c3", "pass", "pass"]
+
+
+UNUSABLE = {
+    "(;SZ[9];B[aa])": "the board is 9x9",
+    "(;GM[1];B[aa])": "the board is 19x19",
+    "(;SZ[5:7];B[aa])": "the board is not square",
+    "(;GM[11]SZ[5];B[aa])": "the game is not Go",
+    "(;SZ[5];B[aa];W[aa])": "a move is illegal",
+    "(;SZ[5];B[aa];W[bb];W[cc])": "a colour moves twice in a row",
+    "(;SZ[5];B[aa];AW[bb];W[cc])": "stones are added or removed during the game",
+    "(;SZ[5]AB[aa]AW[ab][ba];W[cc])": "the stones that are set up make no legal position",
+    "(;SZ[5])": "there are no moves",
+    "(;SZ[5];B[aa]?(;W[bb])(;W[cc]))": "the SGF is broken",
+}
+
+
+def test_unusable_games_of_a_collection_are_skipped_and_counted(read, capsys):
+    assert len(read(GAME.join(["", *UNUSABLE, ""]))) == len(UNUSABLE) + 1
+    assert "Skipped 10 of the 21 games" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("text", "reason"), [*UNUSABLE.items(), ("", "the file holds no SGF")])
+def test_records_without_a_usable_game_are_refused_with_the_reason(read, text, reason):
+    with pytest.raises(UsageError, match=f"1: {reason} .in .*game.sgf"):
+        read(text)
+
+
+@given(st.integers(0, len(GAME)), st.integers(0, 6), st.text("[]();:\\BWAZS019at", max_size=4))
+def test_a_damaged_file_gives_legal_games_or_a_usage_error(go, read, start, length, noise):
+    try:
+        games = read(GAME[:start] + noise + GAME[start + length :])
+    except UsageError as error:
+        assert "No game in" in str(error)
+    else:
+        assert all(names(go, game) for game in games)
+
+
+def test_a_folder_is_searched_to_its_depth_and_read_lazily(go, tmp_path):
+    with pytest.raises(UsageError, match="holds no games"):
+        read_records(go, tmp_path)
+    (tmp_path / "2020" / "May").mkdir(parents=True)
+    for name in ("a.SGF", "._a.sgf", "notes.txt", "2020/May/b.sgf"):
+        (tmp_path / name).write_text(GAME)
+    games = read_records(go, tmp_path)
+    (tmp_path / "2020/May/b.sgf").write_text(GAME.replace("B+R", "W+R"))
+    assert [game.returns for game in games] == [BLACK_WINS, WHITE_WINS]
+    with pytest.raises(UsageError, match="SGF is read for env=go only"):
+        read_records(framework.make("env", "connect_four"), tmp_path)

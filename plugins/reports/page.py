@@ -9,21 +9,26 @@ from omegaconf import OmegaConf
 from framework import Exhibit, Plot, Replay, Result, Table, Text
 from framework.storage import write_text
 
-from .plots import curves, plot_html
+from .charts import Curves, mean_curve
+from .plots import plot_html
 from .replays import replay_html
+from .survey import curves_in
 
 
 def write_report(result: Result, sections: Sequence[str]) -> None:
     timing = ", ".join(
         f"{seconds:.1f} s to {stage}" for stage, seconds in result.seconds.items() if seconds >= 0.05
     )
-    exhibits = [*result.exhibits, *curves(result.history)]
+    exhibits = [*result.exhibits] + [
+        Curves(f"Learning curve: {name}", name, "step", {"": mean_curve([curve])}).plot()
+        for name, curve in curves_in(result.history).items()
+    ]
     body = f"""<main>
 <section><h2>Results</h2>{_table_html(result.table())}<p>{escape(timing)}</p></section>
 {"".join(map(section_html, exhibits))}
 {"".join(f"<section>{section}</section>" for section in sections)}
 </main>
-<details><summary>Config</summary><pre>{escape(OmegaConf.to_yaml(result.config))}</pre></details>
+{details_html("Config", OmegaConf.to_yaml(result.config))}
 <script>{(files(__package__) / "replay.js").read_text("utf-8")}</script>"""
     write_text(result.folder / "report.html", page_html(result.title, body))
 
@@ -52,6 +57,10 @@ def section_html(exhibit: Exhibit) -> str:
         case Table():
             body = _table_html(exhibit)
     return f"<section><h2>{escape(exhibit.title)}</h2>{body}</section>\n"
+
+
+def details_html(title: str, text: str) -> str:
+    return f"<details><summary>{escape(title)}</summary><pre>{escape(text)}</pre></details>"
 
 
 def _table_html(table: Table) -> str:

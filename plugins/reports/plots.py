@@ -1,60 +1,56 @@
-"""Plots as embedded SVG. matplotlib is imported only when there is one to draw."""
+"""Draws plots: into the page as SVG, and as figures for a paper. matplotlib is imported only then."""
 
 from base64 import b64encode
 from html import escape
 from io import BytesIO
-from typing import TYPE_CHECKING
+from typing import Any
 
 from framework import Plot
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
+# Okabe and Ito's colours, which stay apart under colour blindness, with grey for their faint yellow.
+COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#888888"]
 STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "axes.formatter.limits": (-3, 6),  # longer numbers would push the axis label out
+    "axes.prop_cycle": f"cycler(color={COLOURS})",
     "axes.grid": True,
     "grid.color": "#e8e8e8",
     "legend.frameon": False,
+    "pdf.fonttype": 42,  # TrueType: publishers refuse the default, Type 3
+    "svg.hashsalt": "",  # the same plot gives the same file
     "svg.fonttype": "none",
     "text.parse_math": False,  # a $ in a user's label is a dollar sign
 }
+PAGE = {  # fixed margins, since a layout engine draws twice
+    "figure.figsize": (5.6, 3.8),
+    "figure.subplot.left": 0.14,
+    "figure.subplot.right": 0.96,
+    "figure.subplot.bottom": 0.14,
+    "figure.subplot.top": 0.94,
+}
+PAPER = {  # one column of two
+    "figure.figsize": (3.25, 2.4),
+    "figure.constrained_layout.use": True,
+    "font.size": 8,
+    "lines.linewidth": 1.2,
+}
+NO_METADATA = {"svg": ("Creator", "Date", "Format", "Type"), "pdf": ("Creator", "CreationDate")}
 
 
-def plot_html(plot: Plot) -> str:
+def drawn(plot: Plot, medium: dict[str, Any], suffix: str) -> bytes:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
     image = BytesIO()
-    with rc_context(STYLE):  # type: ignore[arg-type]
-        figure = Figure(figsize=(5.6, 3.8))
-        figure.subplots_adjust(
-            left=0.14, right=0.96, bottom=0.14, top=0.94
-        )  # a layout engine would draw twice
+    with rc_context(STYLE | medium):  # type: ignore[arg-type]
+        figure = Figure()
         plot.draw(figure.add_subplot())
-        figure.savefig(image, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
-    encoded = b64encode(image.getvalue()).decode()
+        figure.savefig(image, format=suffix, metadata=dict.fromkeys(NO_METADATA[suffix]))
+    return image.getvalue()
+
+
+def plot_html(plot: Plot) -> str:
+    encoded = b64encode(drawn(plot, PAGE, "svg")).decode()
     return f'<img alt="{escape(plot.title)}" src="data:image/svg+xml;base64,{encoded}">'
-
-
-def curves(history: list[dict[str, float]]) -> list[Plot]:
-    """A learning curve for each logged metric, with its interval as a band."""
-    names = dict.fromkeys(name for row in history for name in row if name != "step")
-    bounds = {f"{name}_{end}" for name in names for end in ("low", "high")}
-    return [_curve(name, [row for row in history if name in row]) for name in names if name not in bounds]
-
-
-def _curve(name: str, rows: list[dict[str, float]]) -> Plot:
-    def draw(axes: "Axes") -> None:
-        from matplotlib.ticker import EngFormatter
-
-        steps = [row["step"] for row in rows]
-        axes.plot(steps, [row[name] for row in rows], marker="." if len(rows) < 30 else None)
-        low, high = ([row.get(f"{name}_{end}", row[name]) for row in rows] for end in ("low", "high"))
-        axes.fill_between(steps, low, high, alpha=0.2, linewidth=0)
-        axes.set(xlabel="step", ylabel=name)
-        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-
-    return Plot(f"Learning curve: {name}", draw)

@@ -6,15 +6,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from framework import Estimate, UsageError
 from framework.errors import suggest
 
-from .factors import Factor, find_factors, is_number, varied_keys
+from .factors import Factor, find_factors, independent, is_number, varied_keys
 from .over_seeds import UNKNOWN, iqm_over_seeds, mean_over_seeds
 from .survey import Setting, Settings, StoredRun, has_interval
 
 MEASURED = "measured"  # whose numbers a row holds, where runs measure others beside their agent
 HEADLINES = 3
+SHARES = ("score", "coverage", "accuracy", "any_correct")
 
 
 @dataclass(frozen=True)
@@ -32,10 +35,16 @@ class Row:
         return [run.metrics.get(self.prefix + metric, UNKNOWN) for run in self.runs]
 
     def mean(self, metric: str) -> Estimate:
-        return mean_over_seeds(self.seeds(metric))
+        return self._bounded(metric, mean_over_seeds(self.seeds(metric)))
 
     def iqm(self, metric: str) -> Estimate:
-        return iqm_over_seeds(self.seeds(metric))
+        return self._bounded(metric, iqm_over_seeds(self.seeds(metric)))
+
+    def _bounded(self, metric: str, estimate: Estimate) -> Estimate:
+        """An interval over a few seeds would claim shares below 0 or above 1."""
+        if not (metric.startswith(SHARES) and all(0 <= run.value <= 1 for run in self.seeds(metric))):
+            return estimate
+        return Estimate(*np.clip(estimate, 0, 1).tolist())
 
 
 class Study:
@@ -54,10 +63,12 @@ class Study:
         self.factors, self.notes = find_factors(configs)
         self.cells.sort(key=lambda cell: [_rank(factor.of(cell.settings)) for factor in self.factors])
         self.rows = [row for cell in self.cells for row in _split(cell)]
-        self.columns = [
-            *self.factors,
-            *([Factor((MEASURED,))] if any(row.prefix for row in self.rows) else []),
-        ]
+        self.independent = independent(self.factors, configs)
+        self.measured = [Factor((MEASURED,))] if any(row.prefix for row in self.rows) else []
+
+    @property
+    def common(self) -> Settings:
+        return {key: value for key, value in self.cells[0].settings.items() if key not in self.varied}
 
     def choose_metrics(self, asked: Sequence[str]) -> list[str]:
         """Those asked for, or else each row's first few."""

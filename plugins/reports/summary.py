@@ -1,62 +1,101 @@
 """`python -m framework report DIR`: one table, CSV file and page over many runs."""
 
-import csv
-import math
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
+from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from html import escape
 from pathlib import Path
 
-from framework import Estimate, Plot, Table, Text, UsageError
-from framework.storage import FORMAT, replacing, write_text
+from framework import Table, Text, UsageError
+from framework.errors import suggest
+from framework.storage import write_text
 
-from .comparisons import curve_plots, metric_plots
-from .factors import text_of
+from .charts import Chart
+from .comparisons import curve_charts, metric_charts
+from .exports import write_figures, write_table
+from .factors import NAMES, text_of
 from .over_seeds import SEEDS_FOR_IQM
-from .page import page_html, section_html
-from .study import MEASURED, Study
-from .survey import Setting, StoredRun, find_runs
+from .page import details_html, page_html, section_html
+from .study import Study
+from .survey import StoredRun, find_runs, text_of_estimate
 
-PLOTS_IN_A_GROUP = 30
-STATISTICS = ("mean", "mean_low", "mean_high", "iqm", "iqm_low", "iqm_high")
+PLOTS_IN_A_GROUP, FOLDERS_NAMED = 30, 5
+
+Groups = dict[str, list[Chart]]  # by heading
 
 
 def report(arguments: Sequence[str]) -> None:
-    parser = ArgumentParser(prog="python -m framework report", description="Compare the runs below a folder.")
-    parser.add_argument("folders", nargs="+", type=Path, metavar="DIR")
-    parser.add_argument("--metric", default="", help="the metrics to show, with commas between them")
-    parser.add_argument(
-        "--output", type=Path, help="the folder for summary.html and summary.csv (default: DIR)"
-    )
-    given = parser.parse_intermixed_args(arguments)
+    given = _parse(arguments)
     folders = [folder.expanduser() for folder in given.folders]
+    output = (given.output or folders[0]).expanduser().resolve()
     study = _gather(folders)
     metrics = study.choose_metrics([name.strip() for name in given.metric.split(",") if name.strip()])
-    exhibits = _overview(study, metrics)
-    print(*exhibits, sep="\n\n", flush=True)
+    groups = _labelled(_charts(study, metrics), given.label)
+    table, *remarks = _overview(study, metrics)
+    with suppress(BrokenPipeError):  # `| head` has seen enough, but the files are still wanted
+        print(table, *remarks, sep="\n\n", flush=True)
 
-    output = (given.output or folders[0]).expanduser().resolve()
-    groups = {metric: list(metric_plots(study, metric)) for metric in metrics}
-    groups["Learning curves"] = [plot for plots in curve_plots(study).values() for plot in plots]
-    if all(len(groups[metric]) == 1 for metric in metrics):  # side by side, not one to a row
-        groups = {"Results": [plot for metric in metrics for plot in groups.pop(metric)]} | groups
+    common = "\n".join(f"{key}: {text_of(value) or 'null'}" for key, value in study.common.items())
+    body = [
+        section_html(table),
+        *map(_group_html, groups, groups.values()),
+        *map(section_html, remarks),
+        details_html("The same in every run", common),
+    ]
+    title = ", ".join(folder.resolve().name for folder in folders)
     try:
         output.mkdir(parents=True, exist_ok=True)
-        _write_csv(study, output / "summary.csv")
-        body = [
-            *map(section_html, exhibits[:1]),
-            *map(_group_html, groups, groups.values()),
-            *map(section_html, exhibits[1:]),
-        ]
-        write_text(
-            output / "summary.html",
-            page_html(", ".join(folder.resolve().name for folder in folders), "".join(body)),
-        )
+        write_table(study, output / "summary.csv")
+        write_text(output / "summary.html", page_html(title, "".join(body)))
+        if given.figures:
+            write_figures([chart for charts in groups.values() for chart in charts], output / "figures")
     except OSError as error:
         raise UsageError(
             f"Cannot write in {output}: {error.strerror}. Name another folder with --output."
         ) from None
     print(f"\nPlots: {output / 'summary.html'}\nEvery metric: {output / 'summary.csv'}")
+    print(f"Figures for a paper: {output / 'figures' if given.figures else 'add --figures'}", flush=True)
+
+
+def _parse(arguments: Sequence[str]) -> Namespace:
+    parser = ArgumentParser(prog="python -m framework report", description="Compare the runs below a folder.")
+    add = parser.add_argument
+    add("folders", nargs="+", type=Path, metavar="DIR")
+    add("--metric", default="", help="the metrics to show, with commas between them")
+    add("--output", type=Path, metavar="FOLDER", help="where the files go (default: the first DIR)")
+    add("--figures", action="store_true", help="also write each plot at column width, as PDF, SVG and CSV")
+    add(
+        "--label",
+        action="append",
+        default=[],
+        metavar="NAME=TEXT",
+        help="rename a key, metric or agent in plots",
+    )
+    return parser.parse_intermixed_args(arguments)
+
+
+def _charts(study: Study, metrics: list[str]) -> Groups:
+    groups = {metric: list(metric_charts(study, metric)) for metric in metrics}
+    if all(len(charts) == 1 for charts in groups.values()):  # side by side, not one to a row
+        groups = {"Results": [chart for (chart,) in groups.values()]}
+    return groups | {
+        "Learning curves": sorted(curve_charts(study), key=lambda chart: chart.metric not in metrics)
+    }
+
+
+def _labelled(groups: Groups, given: list[str]) -> Groups:
+    names = sorted({name for charts in groups.values() for chart in charts for name in chart.names()})
+    labels = {}
+    for label in given:
+        name, equals, text = map(str.strip, label.partition("="))
+        if not equals:
+            raise UsageError(f"--label {label} is not of the form NAME=TEXT, as in --label 'uct=Plain UCT'.")
+        if name not in names:
+            raise UsageError(f"No plot shows the name {name}. {suggest(name, names)}")
+        labels[name] = text
+    return {title: [replace(chart, labels=labels) for chart in charts] for title, charts in groups.items()}
 
 
 def _gather(folders: Sequence[Path]) -> Study:
@@ -73,10 +112,11 @@ def _gather(folders: Sequence[Path]) -> Study:
 
 
 def _overview(study: Study, metrics: list[str]) -> list[Table | Text]:
+    columns = [*study.factors, *study.measured]
     counts = {len(row.runs) for row in study.rows}
     with_iqm = max(counts) >= SEEDS_FOR_IQM
     header = [
-        *(column.label for column in study.columns),
+        *(column.label for column in columns),
         "seeds",
         metrics[0],
         *["its IQM"] * with_iqm,
@@ -85,14 +125,16 @@ def _overview(study: Study, metrics: list[str]) -> list[Table | Text]:
     lines = []
     for row in study.rows:
         estimates = [row.mean(metrics[0]), *[row.iqm(metrics[0])] * with_iqm, *map(row.mean, metrics[1:])]
-        values = [text_of(column.of(row.settings)) or "-" for column in study.columns]
-        lines.append([*values, str(len(row.runs)), *map(_cell, estimates)])
+        values = [text_of(column.of(row.settings)) or "-" for column in columns]
+        lines.append([*values, str(len(row.runs)), *map(text_of_estimate, estimates)])
     runs = sum(len(cell.runs) for cell in study.cells)
     exhibits: list[Table | Text] = [
         Table(f"Means of {runs} run{'s' * (runs > 1)}, with 95% intervals", header, lines)
     ]
 
     notes = []
+    if shared := [f"{key}={study.common[key]}" for key in NAMES if key in study.common]:
+        notes.append(f"Every run has {' '.join(shared)}.")
     if 1 in counts:
         notes.append("With one seed, the interval is the run's own, and leaves out how seeds differ.")
     if counts & {2, 3}:
@@ -108,41 +150,18 @@ def _overview(study: Study, metrics: list[str]) -> list[Table | Text]:
 
 
 def _left_out(study: Study) -> Text:
-    return Text("Left out", "\n".join(f"{folder}  {problem}" for folder, problem in study.left_out.items()))
+    by_problem = defaultdict(list)
+    for folder, problem in study.left_out.items():
+        by_problem[problem].append(str(folder))
+    lines = []
+    for problem, folders in by_problem.items():
+        rest = f" and {len(folders) - FOLDERS_NAMED} more" * (len(folders) > FOLDERS_NAMED)
+        lines.append(f"{', '.join(folders[:FOLDERS_NAMED])}{rest}  {problem}")
+    return Text("Left out", "\n".join(lines))
 
 
-def _cell(estimate: Estimate) -> str:
-    if math.isnan(estimate.value):
-        return "-"
-    return f"{estimate.value:.4g}" if math.isnan(estimate.low) else " ".join(estimate.formatted())
-
-
-def _group_html(title: str, plots: list[Plot]) -> str:
-    sections = "".join(map(section_html, plots[:PLOTS_IN_A_GROUP]))
-    rest = len(plots) - PLOTS_IN_A_GROUP
-    note = f"<p>{rest} more plots are left out. Report on fewer runs to see them.</p>" if rest > 0 else ""
-    return f"<h2>{escape(title)}</h2><main>{sections}</main>{note}" if plots else ""
-
-
-def _write_csv(study: Study, path: Path) -> None:
-    """A line for each row and metric, with every key that varied."""
-    keys = [*study.varied, *([MEASURED] if len(study.columns) > len(study.factors) else [])]
-    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(map(_inert, [*keys, "metric", "seeds", *STATISTICS, "format"]))
-        for row in study.rows:
-            for metric in row.metrics:
-                numbers = [
-                    number if math.isfinite(number) else None
-                    for number in (*row.mean(metric), *row.iqm(metric))
-                ]
-                writer.writerow(
-                    map(_inert, [*map(row.settings.get, keys), metric, len(row.runs), *numbers, FORMAT])
-                )
-
-
-def _inert(value: Setting) -> Setting:
-    """A spreadsheet would run text that starts like a formula."""
-    return (
-        f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
-    )
+def _group_html(title: str, charts: list[Chart]) -> str:
+    sections = "".join(section_html(chart.plot()) for chart in charts[:PLOTS_IN_A_GROUP])
+    rest = len(charts) - PLOTS_IN_A_GROUP
+    note = f"<p>{rest} more plots are left out. --figures writes them all.</p>" if rest > 0 else ""
+    return f"<h2>{escape(title)}</h2><main>{sections}</main>{note}" if charts else ""

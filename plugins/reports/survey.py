@@ -3,13 +3,11 @@
 import json
 import math
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-
-import yaml
 
 from framework import Estimate, UsageError
 from framework.pipeline import FAILURE
@@ -18,6 +16,7 @@ from framework.storage import CONFIG, FORMAT, METRICS, RESULT, check_format
 
 Setting = str | float | bool | None
 Settings = dict[str, Setting]
+Curve = dict[float, Estimate]  # by step
 SEATS = ("planner", "learner")
 ENDS = (("_low", -math.inf), ("_high", math.inf))
 
@@ -30,25 +29,31 @@ class StoredRun:
     metrics: dict[str, Estimate] = field(default_factory=dict)
     problem: str | None = None  # why it has no result
 
-    def curves(self) -> dict[str, dict[float, Estimate]]:
-        """Each logged metric, by step."""
-        curves: dict[str, dict[float, Estimate]] = {}
+    def curves(self) -> dict[str, Curve]:
+        rows = []
         with suppress(FileNotFoundError), (self.folder / METRICS).open("rb") as lines:
             for line in lines:
-                with suppress(ValueError, KeyError, TypeError):  # the last row has no step
-                    row = dict(json.loads(line))
-                    step, _ = row.pop("step"), row.pop("format")
-                    for name, point in _estimates(row).items():
-                        curves.setdefault(name, {})[step] = point
-        return curves
+                with suppress(ValueError, TypeError):  # a crash may have cut it
+                    rows.append(dict(json.loads(line)))
+        return curves_in(rows)
+
+
+def curves_in(rows: Iterable[Mapping[str, Any]]) -> dict[str, Curve]:
+    """Each logged metric, by step. The row of final metrics has no step."""
+    curves: dict[str, Curve] = {}
+    for row in rows:
+        for name, point in _estimates(row).items() if "step" in row else ():
+            if name not in ("step", "format"):
+                curves.setdefault(name, {})[row["step"]] = point
+    return curves
 
 
 def find_runs(root: Path) -> Iterator[StoredRun]:
     for folder, below, names in os.walk(root):
         below.sort(key=lambda name: (len(name), name))  # job 2 before job 10
         below[:] = [name for name in below if name != "wandb" and not name.startswith(".")]
-        if run := (RESULT in names or CONFIG in names) and _read(Path(folder)):
-            yield run
+        if any(_has_format(Path(folder, name)) for name in (RESULT, CONFIG) if name in names):
+            yield read_run(Path(folder))
 
 
 def has_interval(estimate: Estimate) -> bool:
@@ -56,26 +61,36 @@ def has_interval(estimate: Estimate) -> bool:
     return not math.isnan(estimate.low)
 
 
-def _read(folder: Path) -> StoredRun | None:
-    path = folder / RESULT if (folder / RESULT).exists() else folder / CONFIG
+def text_of_estimate(estimate: Estimate) -> str:
+    if math.isnan(estimate.value):
+        return "-"
+    return " ".join(estimate.formatted()) if has_interval(estimate) else f"{estimate.value:.4g}"
+
+
+def read_run(folder: Path) -> StoredRun:
+    path = folder / RESULT
     try:
-        record = (json.loads if path.name == RESULT else yaml.safe_load)(path.read_bytes())
-        if "format" not in record:  # some other program's file
-            return None
-        check_format(record["format"], FORMAT, path)
-        config = record["config"] if path.name == RESULT else record
-        settings, seed = _settings(config), int(config["seed"])
-        if path.name == RESULT:
-            return StoredRun(folder, settings, seed, _estimates(record["metrics"]))
-        if not (folder / FAILURE).exists():
-            return StoredRun(folder, settings, seed, problem="unfinished")
+        if path.exists():
+            record = json.loads(path.read_bytes())
+            check_format(record["format"], FORMAT, path)
+            config = record["config"]
+            return StoredRun(folder, _settings(config), int(config["seed"]), _estimates(record["metrics"]))
         path = folder / FAILURE
-        cause = json.loads(path.read_bytes())["message"].partition("\n")[0]
-        return StoredRun(folder, settings, seed, problem=f"failed: {cause}")
+        if path.exists():
+            cause = json.loads(path.read_bytes())["message"].partition("\n")[0]
+            return StoredRun(folder, problem=f"failed: {cause}")
+        return StoredRun(folder, problem="did not finish")
     except UsageError as error:
         return StoredRun(folder, problem=str(error))
-    except (OSError, ValueError, KeyError, TypeError, AttributeError, yaml.YAMLError):
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return StoredRun(folder, problem=f"{path.name} is damaged")
+
+
+def _has_format(path: Path) -> bool:
+    """Other programs have files of these names too. Ours start with their format number."""
+    with suppress(OSError), path.open("rb") as file:
+        return b"format" in file.read(16)
+    return False
 
 
 def _estimates(numbers: Mapping[str, float | None]) -> dict[str, Estimate]:
@@ -93,9 +108,8 @@ def _estimates(numbers: Mapping[str, float | None]) -> dict[str, Estimate]:
 
 def _settings(config: Mapping[str, Any]) -> Settings:
     """Dotted keys. A component's name stands at the component's own key, and the agent's at `agent`."""
-    kept = {
-        key: value for key, value in config.items() if key not in ("format", "seed", *registry().free_keys())
-    }
+    free = ("seed", *registry().free_keys())
+    kept = {key: value for key, value in config.items() if key not in free}
     flat = dict(_flatten(kept, ""))
     return {"agent" if key in SEATS else key: value for key, value in flat.items()}
 

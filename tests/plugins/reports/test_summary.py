@@ -1,8 +1,10 @@
 import csv
 import itertools
 import json
+import os
 import re
 from base64 import b64decode
+from contextlib import redirect_stdout
 
 import numpy as np
 import pytest
@@ -43,8 +45,7 @@ def report(tmp_path, capsys):
 
     def report(*options):
         assert main(["report", str(tmp_path), *options]) == 0
-        with (tmp_path / "summary.csv").open(encoding="utf-8-sig", newline="") as file:
-            lines = list(csv.DictReader(file))
+        lines = read_csv(tmp_path / "summary.csv")
         images = re.findall(
             r'src="data:image/svg\+xml;base64,(.*?)"', (tmp_path / "summary.html").read_text()
         )
@@ -52,6 +53,11 @@ def report(tmp_path, capsys):
         return capsys.readouterr().out, lines, plots
 
     return report
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
 
 
 def plain(values):
@@ -71,7 +77,12 @@ def test_real_runs_are_averaged_over_seeds_and_their_failures_listed(run, toys, 
     assert (lines[0]["metric"], lines[0]["seeds"]) == ("return", "4")
     assert float(lines[0]["mean"]) == pytest.approx(np.mean(returns))
     assert float(lines[0]["iqm"]) == pytest.approx(stats.trim_mean(returns, 0.25))
-    for problem in ("unfinished  unfinished", "failed: Out of\n", "result.json is damaged", "run4  repeats"):
+    for problem in (
+        "unfinished  did not finish",
+        "failed: Out of\n",
+        "result.json is damaged",
+        "run4  repeats",
+    ):
         assert problem in printed
     assert "progress" in plots[-1]
 
@@ -103,6 +114,40 @@ def test_a_budget_study_has_a_panel_for_each_game_and_a_line_for_each_pairing(st
     assert {"anytime vs uct", "sh vs uct", "sh vs sh", "1k", "5k", "planner/opponent.iterations"} < {
         *plots[0]
     }
+
+
+def test_a_figure_fits_a_column_and_comes_with_its_numbers(store, report, tmp_path):
+    for name, budget in itertools.product(("uct", "sh"), (100, 1000)):
+        score = {"score": budget / 2000, "score_low": 0.01, "score_high": 0.6}
+        store(score, planner={"name": name, "iterations": budget})
+    report("--figures", "--label", "planner.iterations=Budget, c=1", "--label", "sh=Halving")
+    figure = tmp_path / "figures/score_on_hex"
+    pdf = figure.with_suffix(".pdf").read_bytes()
+    assert b"/MediaBox [ 0 0 234 " in pdf and b"/FontFile2" in pdf  # 3.25 inches, and TrueType
+    assert b"/Type3" not in pdf and b"/Subtype /Image" not in pdf
+    texts = re.findall(r">([^<]+)</text>", figure.with_suffix(".svg").read_text("utf-8"))
+    assert {"Budget, c=1", "Halving", "uct", "score", "100", "1k"} < {*texts}
+    assert [list(line.values())[:-1] for line in read_csv(figure.with_suffix(".csv"))] == [
+        [name, budget, "score", "1", mean, "0.01", "0.6"]
+        for name in ("sh", "uct")
+        for budget, mean in (("100", "0.05"), ("1000", "0.5"))
+    ]
+
+
+def test_a_share_keeps_its_interval_within_0_and_1_and_a_score_in_points_does_not(store, report):
+    for seed, (env, score) in enumerate([("hex", 0.1), ("hex", 0.9), ("pinball", 0.5), ("pinball", 3.0)]):
+        store({"score": score}, env={"name": env}, seed=seed)
+    share, points = ((float(line["mean_low"]), float(line["mean_high"])) for line in report()[1])
+    assert share == (0, 1) and points == pytest.approx(stats.ttest_1samp([0.5, 3], 0).confidence_interval())
+
+
+def test_the_files_are_written_though_nobody_reads_the_table(store, tmp_path):
+    store({"score": 1.0})
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "w") as pipe, redirect_stdout(pipe):
+        main(["report", str(tmp_path)])
+    assert read_csv(tmp_path / "summary.csv") and (tmp_path / "summary.html").exists()
 
 
 def test_those_measured_beside_the_agent_get_rows_and_curves_of_their_own(store, report):
@@ -140,6 +185,8 @@ def test_mistakes_are_named(store, tmp_path, capsys):
     assert "is not a folder" in refusal(tmp_path / "nowhere")
     folder = store({"score": 1.0})
     assert "Did you mean score?" in refusal(tmp_path, "--metric", "scor")
+    assert "Did you mean score?" in refusal(tmp_path, "--label", "scor=Score")
+    assert "NAME=TEXT" in refusal(tmp_path, "--label", "score")
     assert "Cannot write" in refusal(tmp_path, "--output", folder / "result.json")
 
 

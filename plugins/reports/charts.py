@@ -1,0 +1,196 @@
+"""A chart holds its numbers, so that the page, a paper's figure and its CSV file show the same."""
+
+import math
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import cycle
+from textwrap import fill
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from framework import Estimate, Plot
+from framework.statistics import mean
+
+from .survey import Curve
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# Lines differ by more than colour, for print in grey.
+MARKERS = "os^DvPX*<>"
+DASHES = ("-", "--", "-.", ":")
+SEEDS_FOR_A_BAND = 4  # fewer are drawn one by one
+LOG_RATIO = 20  # an axis whose values span more than this is logarithmic
+TICKS = 10
+LEGEND_SIZE = 8  # points
+PARTS = r"(, | vs |=)"  # between the keys and names in "uct vs random, planner.exploration=2"
+
+
+class Point(NamedTuple):
+    x: Any  # a number; a category's name; or None for an agent without the key, such as a random player
+    estimate: Estimate
+    seeds: Sequence[float]  # the value of each
+
+
+@dataclass(frozen=True)
+class Chart(ABC):
+    title: str
+    metric: str
+    x_label: str
+    series: Mapping[str, Sequence[Point]]
+    looks: Mapping[str, int] = field(default_factory=dict)  # for a series that is in other charts too
+    labels: Mapping[str, str] = field(default_factory=dict)  # what to show in place of keys and names
+
+    def plot(self) -> Plot:
+        return Plot(self.title, self.draw)
+
+    @abstractmethod
+    def draw(self, axes: "Axes") -> None: ...
+
+    def names(self) -> set[str]:
+        """What `labels` can replace."""
+        categories = [point.x for point in self._points() if isinstance(point.x, str)]
+        parts = [part for text in (*self.series, *categories) for part in re.split(PARTS, text)[::2]]
+        return {self.metric, self.x_label, *parts} - {""}
+
+    def shown(self, text: str) -> str:
+        return "".join(self.labels.get(part, part) for part in re.split(PARTS, text))
+
+    def _points(self) -> list[Point]:
+        return [point for points in self.series.values() for point in points]
+
+    def _is_a_score(self) -> bool:
+        """Of a match, where a half is even."""
+        return self.metric == "score" and not any(
+            point.estimate.low < 0 or point.estimate.high > 1 for point in self._points()
+        )
+
+    def _finish(self, axes: "Axes") -> None:
+        """Names the axes, and puts the legend above them, where it hides nothing."""
+        axes.set(xlabel=self.shown(self.x_label), ylabel=self.shown(self.metric))
+        handles, names = axes.get_legend_handles_labels()
+        if names:
+            figure = _laid_out(axes)
+            room = int(figure.get_figwidth() * 72 / (0.62 * LEGEND_SIZE))  # characters
+            names = [fill(self.shown(name), room - 6) for name in names]
+            widths = [len(name) + 7 for name in names]
+            columns = len(names) if sum(widths) <= room else max(1, room // max(widths))
+            figure.legend(handles, names, loc="outside upper center", ncols=columns, fontsize=LEGEND_SIZE)
+
+
+class Lines(Chart):
+    """A metric against a number."""
+
+    joined = True
+
+    def draw(self, axes: "Axes") -> None:
+        for name, points in self.series.items():
+            look = self.looks.get(name, 0)
+            colour, marker = f"C{look}", MARKERS[look % len(MARKERS)]
+            for level in (point.estimate for point in points if point.x is None):
+                axes.axhline(level.value, color=colour, linestyle="--", label=name)
+                if math.isfinite(level.high - level.low):
+                    axes.axhspan(level.low, level.high, color=colour, alpha=0.12, linewidth=0)
+            if placed := sorted(point for point in points if point.x is not None):
+                x, value, low, high = _columns(placed)
+                axes.plot(x, value, marker + "-" * self.joined, color=colour, markersize=4, label=name)
+                axes.vlines(x, low, high, color=colour, linewidth=0.8)
+                axes.plot([*x, *x], [*low, *high], "_", color=colour, markersize=4)
+        _scale_x(axes, [point.x for point in self._points() if point.x is not None])
+        values = [point.estimate.value for point in self._points()]
+        if self.metric.endswith("seconds_per_move") and _spans_decades(values):
+            axes.set_yscale("log")
+        if self._is_a_score():
+            axes.axhline(0.5, color="grey", linewidth=0.8, zorder=1)
+            axes.set_ylim(-0.02, 1.02)
+        self._finish(axes)
+
+
+class Scatter(Lines):
+    joined = False
+
+
+class Dots(Chart):
+    """A metric by category, with a tick for each seed."""
+
+    def draw(self, axes: "Axes") -> None:
+        points, figure = self._points(), _laid_out(axes)
+        for place, (_, estimate, seeds) in enumerate(points):
+            axes.plot(seeds, [place] * len(seeds), "|", color="grey")
+            axes.plot([estimate.low, estimate.high], [place] * 2, color="C0")
+            axes.plot(estimate.value, place, "o", color="C0", markersize=4)
+        names = [fill(self.shown(point.x), int(7 * figure.get_figwidth())) for point in points]
+        lines = max(name.count("\n") + 1 for name in names)
+        figure.set_figheight(0.8 + len(names) * (0.1 + 0.13 * lines))
+        axes.set_yticks(range(len(names)), names, fontsize=LEGEND_SIZE)
+        if self._is_a_score():
+            axes.axvline(0.5, color="grey", linewidth=0.8, zorder=1)
+            axes.set_xlim(-0.02, 1.02)
+        axes.set(xlabel=self.shown(self.metric), ylim=(len(names) - 0.5, -0.5))
+
+
+class Curves(Chart):
+    """A metric during training."""
+
+    def draw(self, axes: "Axes") -> None:
+        from matplotlib.ticker import EngFormatter
+
+        for look, ((name, points), dashes) in enumerate(zip(self.series.items(), cycle(DASHES))):
+            steps, value, low, high = _columns(points)
+            marker = MARKERS[look] if len(steps) < 30 else None
+            axes.plot(steps, value, color=f"C{look}", label=name, ls=dashes, marker=marker, markersize=3)
+            if points and 1 < len(points[0].seeds) < SEEDS_FOR_A_BAND:
+                seeds = [point.seeds for point in points]
+                axes.plot(steps, seeds, color=f"C{look}", ls=dashes, alpha=0.35, linewidth=0.8)
+            else:
+                axes.fill_between(steps, low, high, color=f"C{look}", alpha=0.15, linewidth=0)
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        self._finish(axes)
+
+
+def mean_curve(curves: Sequence[Curve]) -> list[Point]:
+    """Over the steps that every seed reached. One seed alone has its own interval."""
+    if len(curves) == 1:
+        return [Point(step, point, [point.value]) for step, point in curves[0].items()]
+    first, last = max(map(min, curves)), min(map(max, curves))
+    steps = [step for step in curves[0] if first <= step <= last]
+    seeds = [np.interp(steps, list(curve), [point.value for point in curve.values()]) for curve in curves]
+    return [Point(step, mean(values), values) for step, *values in zip(steps, *seeds, strict=True)]
+
+
+def _columns(points: Sequence[Point]) -> Any:
+    """The x, value, low and high of each."""
+    return np.array([(point.x, *point.estimate) for point in points], float).reshape(-1, 4).T
+
+
+def _laid_out(axes: "Axes") -> Any:
+    """The figure, which from now on makes room for its texts. That takes a second drawing."""
+    figure: Any = axes.figure
+    figure.set_layout_engine("constrained")
+    return figure
+
+
+def _scale_x(axes: "Axes", places: Sequence[float]) -> None:
+    """With few values, each has a tick, and a name unless that would run into the one before."""
+    levels = sorted(set(places))
+    if _spans_decades(levels):
+        axes.set_xscale("log")
+    if not 0 < len(levels) <= TICKS:
+        return
+    spots = np.log(levels) if _spans_decades(levels) else np.array(levels, float)
+    character = np.ptp(spots) / (9 * _laid_out(axes).get_figwidth())  # its width along the axis
+    names, taken = [], -math.inf
+    for level, spot in zip(levels, spots, strict=True):
+        name = f"{level / 1000:g}k" if level >= 1000 and level % 100 == 0 else f"{level:.4g}"
+        half = character * len(name) / 2
+        names.append(name if spot - half >= taken else "")
+        taken = spot + half if names[-1] else taken
+    axes.set_xticks(levels, names)
+    axes.set_xticks([], minor=True)
+
+
+def _spans_decades(values: Sequence[float]) -> bool:
+    return bool(values) and min(values) > 0 and max(values) > LOG_RATIO * min(values)

@@ -1,6 +1,5 @@
 """Runs a sweep's folders through a Hydra launcher, so that jobs fail alone and stop together."""
 
-import json
 import os
 import select
 import shutil
@@ -29,6 +28,8 @@ from framework.checkpoints import on_stop_signal
 from framework.composition import config_mistakes, quoted
 from framework.errors import UsageError, notify
 from framework.pipeline import FAILURE, execute, job_in, record_failure, sole_user
+
+from ..reports.survey import read_run, text_of_estimate
 
 if TYPE_CHECKING:
     from .sweep import Sweep
@@ -67,7 +68,7 @@ class Task:
         except Exception as error:
             record_failure(folder, error)
             if (folder / storage.RESULT).exists():
-                notify(f"{self.labels[folder]} has its result, but then {failure_of(folder)}")
+                notify(f"{self.labels[folder]} has its result, but then failed: see {folder / FAILURE}")
         announce(self.labels[folder], folder)
 
 
@@ -129,13 +130,14 @@ class Launch:
         while names and not self._task.stop.exists():
             batch = names[:1] if alone else names
             try:
-                self._start(batch)
+                with _sheltering_new_workers():
+                    self._start(batch)
                 names, alone = names[len(batch) :], False
             except BrokenExecutor:
                 if len(batch) == 1 and not self._task.stop.exists():
                     self._blame(batch[0], "Its process died, by a crash or for lack of memory.")
                     names = names[1:]
-                names, alone = [name for name in names if not self._has_ended(name)], len(batch) > 1
+                names, alone = [name for name in names if not self._sweep.has_ended(name)], len(batch) > 1
 
     def _submit(self, names: list[str]) -> None:
         """Hydra would give up on every job at the first that is lost, and cancel none when stopped."""
@@ -153,15 +155,12 @@ class Launch:
             time.sleep(POLL_SECONDS)
             for name in [name for name, job in waiting.items() if is_over(job)]:
                 log = waiting.pop(name).paths.stderr
-                if self._has_ended(name):
+                if self._sweep.has_ended(name):
                     announce(self._sweep.label(name), self._sweep.folder / name)
                 elif not self._task.stop.exists():
                     self._blame(name, f"It was cancelled, or ran out of time or memory. See {log}")
         for job in waiting.values():  # the queued ones would not see the request until their turn
             job.cancel(check=False)
-
-    def _has_ended(self, name: str) -> bool:
-        return self._sweep.has(name, storage.RESULT) or self._sweep.has(name, FAILURE)
 
     def _blame(self, name: str, message: str) -> None:
         record_failure(self._sweep.folder / name, UsageError(message))
@@ -185,23 +184,11 @@ class SlurmQueue:
         return job.paths.result_pickle.exists() or sum(job.job_id not in ids for ids in self._listings) == 2
 
 
-def metrics_of(folder: Path) -> dict[str, float | None]:
-    return json.loads((folder / storage.RESULT).read_bytes())["metrics"]
-
-
-def failure_of(folder: Path) -> str:
-    if not (folder / FAILURE).exists():
-        return "did not finish."
-    return "failed: " + json.loads((folder / FAILURE).read_bytes())["message"].partition("\n")[0]
-
-
 def announce(label: str, folder: Path) -> None:
     """One line for a job that has ended. The causes of failures are listed at the end of the sweep."""
-    outcome = "failed"
-    if (folder / storage.RESULT).exists():
-        name, value = next(iter(metrics_of(folder).items()), ("", None))
-        outcome = "finished" if value is None else f"{name} {value:.4g}"
-    print(f"{label}: {outcome}", flush=True)
+    run = read_run(folder)
+    figures = (f"{name} {text_of_estimate(estimate)}" for name, estimate in run.metrics.items())
+    print(f"{label}: {next(figures, 'failed' if run.problem else 'finished')}", flush=True)
 
 
 @contextmanager
@@ -217,6 +204,8 @@ def _stopping_with_the_sweep(stop: Path) -> Iterator[None]:
                 return
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # between jobs, so that the pool outlives Ctrl-C
+    if os.name == "posix":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
     previous = signal.set_wakeup_fd(sender.fileno())
     watcher = threading.Thread(target=watch)
     try:
@@ -231,6 +220,26 @@ def _stopping_with_the_sweep(stop: Path) -> Iterator[None]:
         sender.close()
         watcher.join()
         receiver.close()
+
+
+@contextmanager
+def _sheltering_new_workers() -> Iterator[None]:
+    """joblib's workers start with Ctrl-C held back, which would otherwise break their imports."""
+    from unittest.mock import patch
+
+    from joblib.externals.loky.backend import fork_exec  # type: ignore[import-untyped]
+
+    start = fork_exec.fork_exec
+
+    def start_sheltered(*arguments: Any, **options: Any) -> int:
+        previous = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            return start(*arguments, **options)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, previous)
+
+    with patch.object(fork_exec, "fork_exec", start_sheltered):
+        yield
 
 
 @contextmanager

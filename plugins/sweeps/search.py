@@ -10,13 +10,14 @@ from hydra.core.override_parser.types import IntervalSweep, Override
 from hydra.core.plugins import Plugins
 from hydra.core.utils import JobReturn, JobStatus, configure_log
 
-from framework import storage
-from framework.composition import OBJECTIVES, config_mistakes
+from framework.composition import config_mistakes
 from framework.errors import UsageError, notify, suggest
-from framework.job import build_job
-from framework.pipeline import FAILURE, resume_command
+from framework.job import Job, build_job
+from framework.pipeline import resume_command
+from framework.statistics import flatten
 
-from .launch import Launch, metrics_of
+from ..reports.survey import read_run
+from .launch import Launch
 
 if TYPE_CHECKING:
     from .sweep import Sweep
@@ -26,7 +27,7 @@ SAMPLES = 50  # of a long range, checked before the search
 
 def wants_search(sweep: "Sweep") -> bool:
     sweeper = sweep.config.hydra.sweeper._target_.rpartition(".")[2]
-    objectives = [key for key in OBJECTIVES if sweep.config.get(key) is not None]
+    objectives = sweep.objectives
     if sweeper not in ("BasicSweeper", "OptunaSweeper"):
         raise UsageError(f"{sweeper} is not supported. Choose hydra/sweeper=basic or hydra/sweeper=optuna.")
     if sweeper == "OptunaSweeper" and len(objectives) != 1:
@@ -45,7 +46,7 @@ class Search:
 
     def __init__(self, sweep: "Sweep") -> None:
         self._sweep, self._launch = sweep, Launch(sweep)
-        self._direction = next(key for key in OBJECTIVES if sweep.config.get(key) is not None)
+        self._direction = sweep.objectives[0]
         self._metric = str(sweep.config[self._direction])
         self._values: dict[str, float] = {}
         self._trials = 0
@@ -56,8 +57,7 @@ class Search:
             raise UsageError("There is nothing to search. Give a key a range, as in 'KEY=interval(0.1,2)'.")
         if min(settings.n_trials, settings.n_jobs) < 1:
             raise UsageError("hydra.sweeper.n_trials and hydra.sweeper.n_jobs must be at least 1.")
-        for overrides in _samples(sweep.parsed):
-            build_job(sweep.plan(0, overrides)[1])
+        self._check_metric([build_job(sweep.plan(0, overrides)[1]) for overrides in _samples(sweep.parsed)])
         settings.direction, settings.params = self._direction, None
         settings.max_failure_rate = 1.0  # a failed job loses no other
         if settings.sampler.get("seed", 0) is None:
@@ -90,25 +90,35 @@ class Search:
         sweep.lay_out(jobs)
         self._trials += len(jobs)
         # A failed job stays failed, since the later ones were chosen without its value.
-        waiting = [name for name in jobs if not (sweep.has(name, storage.RESULT) or sweep.has(name, FAILURE))]
+        waiting = [name for name in jobs if not sweep.has_ended(name)]
         for batch in [[name] for name in waiting] if self._launch.is_serial else filter(None, [waiting]):
             self._launch(batch)
-            self._value(batch[0])  # a misspelt metric shows with the first result
+            self._value(batch[0])  # the first result shows a mistake that `_check_metric` could not
         return [JobReturn(status=JobStatus.COMPLETED, _return_value=self._value(name)) for name in jobs]
 
+    def _check_metric(self, jobs: list[Job]) -> None:
+        offers = [job.evaluator.metric_names(job.env) for job in jobs]
+        names = sorted({name for offer in offers for name in offer})
+        asked = self._metric.rpartition("/")[2]
+        if all(offers) and not {asked, asked.removesuffix("_low"), asked.removesuffix("_high")} & {*names}:
+            raise UsageError(
+                f"{self._direction}={self._metric}: {jobs[0].evaluator.name} gives no such metric. "
+                + suggest(asked, names)
+            )
+
     def _value(self, name: str) -> float | None:
-        if not self._sweep.has(name, storage.RESULT):
+        if (run := read_run(self._sweep.folder / name)).problem:
             return None
-        metrics = metrics_of(self._sweep.folder / name)
+        metrics = flatten(run.metrics)
         if self._metric not in metrics and not self._values:
             raise UsageError(
                 f"{self._direction}={self._metric}: the jobs have no such metric. "
                 f"{suggest(self._metric, metrics)}\n"
                 f"Carry on with: {resume_command(self._sweep.folder)} {self._direction}=METRIC"
             )
-        if (value := metrics.get(self._metric)) is not None:
+        if math.isfinite(value := metrics.get(self._metric, math.nan)):
             self._values[name] = value
-        return value
+        return self._values.get(name)
 
 
 def _samples(overrides: list[Override]) -> Iterator[list[str]]:

@@ -13,7 +13,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
-import yaml
 from hydra._internal.callbacks import Callbacks
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -28,8 +27,9 @@ from framework.job import build_job
 from framework.pipeline import FAILURE, job_in, resume_command, resumed, sole_user, write_config
 from framework.registry import registry
 
+from ..reports.survey import read_run
 from . import SWEEP
-from .launch import Launch, failure_of
+from .launch import Launch
 from .search import Search, wants_search
 
 MAX_JOBS = 10_000
@@ -48,6 +48,7 @@ class Sweep:
             overrides = ["hydra/sweeper=optuna", *overrides]
         self.config = composer.compose(overrides, RunMode.MULTIRUN)
         self.config.hydra.mode = RunMode.MULTIRUN
+        self.objectives = [key for key in OBJECTIVES if self.config.get(key) is not None]
         self.is_resumed = folder is not None
         with config_mistakes():
             self.folder = (folder or Path(self.config.hydra.sweep.dir)).resolve()
@@ -123,6 +124,9 @@ class Sweep:
     def has(self, name: str, file: str) -> bool:
         return (self.folder / name / file).exists()
 
+    def has_ended(self, name: str) -> bool:
+        return self.has(name, storage.RESULT) or self.has(name, FAILURE)
+
     def label(self, name: str) -> str:
         """A job's name, with the values that set it apart."""
         swept = {key_of(str(override.input_line)) for override in self.parsed if override.is_sweep_override()}
@@ -191,15 +195,13 @@ class Sweep:
         unfinished = [name for name in self.jobs if not self.has(name, storage.RESULT)]
         if unfinished:
             notify(
-                "\n".join(
-                    ["", *(f"{self.label(name)} {failure_of(self.folder / name)}" for name in unfinished)]
-                )
+                "".join(f"\n{self.label(name)} {read_run(self.folder / name).problem}" for name in unfinished)
             )
             if self.has(unfinished[0], FAILURE):
                 notify(f"Each failed job's folder has the details in {FAILURE}.")
         print(f"\n{self._tally()}, in {self.folder}")
         print(f"Compare them with: python -m framework report {shlex.quote(str(self.folder))}")
-        if unfinished and not any(self.config.get(key) for key in OBJECTIVES):
+        if unfinished and not self.objectives:
             print(f"Try the others again with: {resume_command(self.folder)}")
         return not unfinished
 
@@ -231,12 +233,10 @@ def _check_same_job(folder: Path, config: dict[str, Any]) -> None:
         if folder.exists():
             storage.claim(folder)
         return
-    try:
-        stored = dict(yaml.safe_load((folder / storage.CONFIG).read_bytes()))
-    except (yaml.YAMLError, TypeError, ValueError) as error:
-        raise UsageError(f"{folder / storage.CONFIG} is damaged: {error}") from None
-    free = ("format", *FREE_KEYS)
-    if changed := [key for key in stored | config if key not in free and stored.get(key) != config.get(key)]:
+    stored = storage.read_config(folder)
+    if changed := [
+        key for key in stored | config if key not in FREE_KEYS and stored.get(key) != config.get(key)
+    ]:
         raise UsageError(
             f"{folder} holds a job with another {' and '.join(changed)}. "
             "Set another hydra.sweep.dir, or carry on the sweep that is there with resume= alone."

@@ -42,6 +42,13 @@ playout_environments = hookimpl(lambda: toys.ALL["env"])
 playout_planners = hookimpl(lambda: toys.ALL["planner"])
 playout_evaluators = hookimpl(lambda: {"slow": Slow})
 '''
+SLOW_START = """
+import os, sys, time
+if "LokyProcess" in str(sys.orig_argv):
+    open(f"starting{os.getpid()}", "w").close()
+    while not os.path.exists("sweep/.stop"):
+        time.sleep(0.02)
+"""
 SLOW = ("-m", "env=counter", "planner=say", "evaluator=slow", "wandb.mode=disabled", "hydra.sweep.dir=sweep")
 JOBLIB = ("hydra/launcher=joblib", "hydra.launcher.n_jobs=2")
 SUBMITIT = ("hydra/launcher=submitit_local",)
@@ -101,6 +108,24 @@ def site(tmp_path):
     (tmp_path / "site/slow-1.dist-info/entry_points.txt").write_text("[playout]\nslow = slow\n")
     (tmp_path / "site/slow.py").write_text(PLUGIN)
     return tmp_path / "site"
+
+
+def stop(folder, site, arguments, signs, send, number):
+    """Starts a slow sweep, and stops it once two files match `signs`."""
+    process = subprocess.Popen(
+        [sys.executable, "-m", "framework", *SLOW, *arguments],
+        cwd=folder,
+        env=os.environ | {"PYTHONPATH": f"{ROOT}{os.pathsep}{site}"},
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    )
+    while len(list(folder.glob(signs))) < 2 and process.poll() is None:
+        time.sleep(0.05)
+    send(process.pid, number)
+    message = process.communicate(timeout=60)[1]  # the pipe closes only when the last child has gone
+    assert process.returncode == 130
+    assert "Traceback" not in message and "Carry on with" in message
 
 
 def results(folder="sweep"):
@@ -184,6 +209,7 @@ def test_a_folder_in_use_is_refused(sweep, trouble, calls):
         (("-m", "seed=0,1", "hydra/launcher=jobib"), "Did you mean joblib?"),
         (("-m", "evaluator.x=interval(0,1)"), "Add maximize=METRIC"),
         (("-m", "evaluator.x=interval(0,1)", "hydra/sweeper=optuna"), "Optuna needs one metric"),
+        (("maximize=retrun", "evaluator=episodes", "seed=0,1"), "no such metric. Did you mean return?"),
         (("maximize=height",), "nothing to search"),
         (("maximize=height", "evaluator.count=interval(0,9)"), "evaluator.count=2.86"),
         (("maximize=height", "seed=int(interval(-1,9))"), "seed=-1"),
@@ -209,6 +235,11 @@ def test_optuna_searches_in_the_given_direction_past_a_failed_job(sweep, trouble
     assert (status, len(heights)) == (1, 3)
     assert yaml.safe_load(Path("sweep/optimization_results.yaml").read_text())["best_value"] == best(heights)
     assert f"Best height: {best(heights):.4g}" in text
+
+
+def test_a_search_can_maximize_a_bound(sweep):
+    status, text = sweep("evaluator=episodes", "seed=0,1", "maximize=length_low", "hydra.sweeper.n_trials=1")
+    assert status == 0 and f"Best length_low: {results()['0']['metrics']['length_low']:.4g}" in text
 
 
 def test_a_search_that_was_misspelt_and_stopped_ends_as_an_unbroken_one(sweep, calls, trouble):
@@ -252,22 +283,15 @@ def test_a_job_whose_process_dies_loses_no_other(command, site, tmp_path, launch
 )
 def test_a_signal_stops_every_job_at_a_checkpoint(command, site, tmp_path, launcher, send, number):
     seeds = "seed=0,1,2" if launcher is JOBLIB else "seed=0,1"
-    process = subprocess.Popen(
-        [sys.executable, "-m", "framework", *SLOW, seeds, *launcher],
-        cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": f"{ROOT}{os.pathsep}{site}"},
-        stderr=subprocess.PIPE,
-        text=True,
-        start_new_session=True,
-    )
-    while len(list(tmp_path.glob("sweep/*/busy"))) < 2 and process.poll() is None:
-        time.sleep(0.05)
-    send(process.pid, number)
-    message = process.communicate(timeout=60)[1]  # the pipe closes only when the last child has gone
-    assert process.returncode == 130
-    assert "Traceback" not in message and "Carry on with" in message
+    stop(tmp_path, site, [seeds, *launcher], "sweep/*/busy", send, number)
 
     (tmp_path / "go").touch()
     assert command("resume=sweep", "hydra/launcher=basic", paths=[site]).returncode == 0
     resumed = [result["metrics"]["resumed"] for result in results(tmp_path / "sweep").values()]
     assert resumed == [1, 1, 0][: seeds.count(",") + 1]
+
+
+def test_ctrl_c_while_workers_start_is_as_quiet(site, tmp_path):
+    (site / "sitecustomize.py").write_text(SLOW_START)
+    stop(tmp_path, site, ["seed=0,1", *JOBLIB], "starting*", os.killpg, signal.SIGINT)
+    assert not list(tmp_path.glob("sweep/*/busy"))

@@ -1,4 +1,4 @@
-"""Uniformly random games a second from the start position, on one core and with no tree."""
+"""Random games a second from the start position, on one core and with no tree."""
 
 import time
 
@@ -56,7 +56,7 @@ def games_a_second(env: framework.Environment, is_own: bool) -> float:
 
 def main() -> None:
     rows = []
-    for name in (*LUDII, "connect_four", "tic_tac_toe"):
+    for name in (*LUDII, "connect_four", "go", "tic_tac_toe"):
         env = framework.make("env", name)
         own, listing = games_a_second(env, True), games_a_second(env, False)
         ludii = (f"{LUDII[name]:,}", f"{own / LUDII[name]:,.0f}x") if name in LUDII else ("", "")

@@ -5,11 +5,12 @@ import math
 import resource
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from statistics import geometric_mean, median
+from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 import pyspiel
@@ -22,42 +23,46 @@ MIDDLE_GAMES = 2
 LEAST_SECONDS = 0.2  # that each side spends on a position
 
 
-def _same(move: str, player: int) -> list[str]:
+def _same(move: str, player: int, side: int) -> list[str]:
     return [move]
 
 
-def _drop(move: str, player: int) -> list[str]:
+def _drop(move: str, player: int, side: int) -> list[str]:
     return [f"{'xo'[player]}{int(move) - 1}"]
 
 
-def _upside_down(move: str, player: int) -> list[str]:
-    return ["".join(f"{cell[0]}{9 - int(cell[1])}" for cell in move.split("-"))]
+def _upside_down(move: str, player: int, side: int) -> list[str]:
+    return ["".join(f"{cell[0]}{side + 1 - int(cell[1])}" for cell in move.split("-"))]
 
 
-def _mirrored(move: str, player: int) -> list[str]:
-    return ["".join("fedcba"[_column(cell)] + cell[1] for cell in move.split("-"))]
+def _mirrored(move: str, player: int, side: int) -> list[str]:
+    return ["".join(ascii_lowercase[side - 1 - _column(cell)] + cell[1] for cell in move.split("-"))]
 
 
-def _coordinates(move: str, player: int) -> list[str]:
+def _coordinates(move: str, player: int, side: int) -> list[str]:
     return [f"{int(move[1:]) - 1},{_column(move)}"]
 
 
-def _in_parts(move: str, player: int) -> list[str]:
+def _in_parts(move: str, player: int, side: int) -> list[str]:
     verbs = ("From", "To") if "-" in move else ("Shoot:",)
     return [
-        f"{'XO'[player]} {verb} ({11 - int(cell[1:])}, {_column(cell) + 1})"
+        f"{'XO'[player]} {verb} ({side + 1 - int(cell[1:])}, {_column(cell) + 1})"
         for verb, cell in zip(verbs, move.split("-"), strict=True)
     ]
 
 
+def _with_colour(move: str, player: int, side: int) -> list[str]:
+    return [f"{'BW'[player]} {'PASS' if move == 'pass' else move}"]
+
+
 def _column(cell: str) -> int:
-    return ord(cell[0]) - ord("a")
+    return ascii_lowercase.index(cell[0])
 
 
 class Pairing(NamedTuple):
     ours: str
     theirs: str
-    translate: Callable[[str, int], list[str]]  # a move of ours, by a player, into theirs
+    translate: Callable[[str, int, int], list[str]]  # a move of ours, by a player, on so many columns
     options: dict[str, Any]
 
 
@@ -69,6 +74,20 @@ PAIRINGS = (
     Pairing("clobber", "clobber", _mirrored, {}),
     Pairing("gomoku", "gomoku", _coordinates, {}),
     Pairing("amazons", "amazons", _in_parts, {}),
+)
+GO = (Pairing("go", "go(board_size=9)", _with_colour, {}),)
+OTHER_SIZES = (
+    Pairing("connect_four", "connect_four(rows=10,columns=12)", _drop, {"rows": 10, "columns": 12}),
+    Pairing("hex", "hex(board_size=7)", _same, {"size": 7, "swap": False}),
+    Pairing("hex", "hex(board_size=19)", _same, {"size": 19, "swap": False}),
+    Pairing("breakthrough", "breakthrough(rows=6,columns=6)", _upside_down, {"size": 6}),
+    Pairing("clobber", "clobber(rows=8,columns=8)", _mirrored, {"rows": 8, "columns": 8}),
+    Pairing("gomoku", "gomoku(size=9)", _coordinates, {"size": 9}),
+    Pairing("gomoku", "gomoku(size=19)", _coordinates, {"size": 19}),
+    Pairing("amazons", "amazons(board_size=6)", _in_parts, {"size": 6}),
+    Pairing("amazons", "amazons(board_size=8)", _in_parts, {"size": 8}),
+    Pairing("go", "go(board_size=7)", _with_colour, {"size": 7}),
+    Pairing("go", "go(board_size=13)", _with_colour, {"size": 13}),
 )
 
 
@@ -82,8 +101,7 @@ def middle_game(env: Environment, pairing: Pairing, seed: int) -> tuple[State, A
     half = len(actions) // 4 * 2
     theirs = pyspiel.load_game(pairing.theirs).new_initial_state()
     for state, action in zip(states, actions[:half], strict=False):
-        named = pairing.translate(env.action_name(state, action), state.mover)
-        for name in named:
+        for name in pairing.translate(env.action_name(state, action), state.mover, env.observation_shape[-1]):
             legal = {theirs.action_to_string(move).rstrip("*"): move for move in theirs.legal_actions()}
             theirs.apply_action(legal[name])
     return states[half], theirs
@@ -106,23 +124,24 @@ def their_search(state: Any, iterations: int, seed: int) -> None:
     bot.step(state)
 
 
-def speed() -> None:
+def speed(title: str, pairings: Sequence[Pairing], budgets: Sequence[int] = BUDGETS) -> None:
     rows, ratios = [], []
-    for pairing in PAIRINGS:
+    for pairing in pairings:
         env = framework.make("env", pairing.ours, **pairing.options)
+        board = "x".join(map(str, env.observation_shape[1:]))
         phases = {
             "opening": [(env.initial_state(), pyspiel.load_game(pairing.theirs).new_initial_state())],
             "middle": [middle_game(env, pairing, seed) for seed in range(MIDDLE_GAMES)],
         }
-        for (phase, positions), budget in itertools.product(phases.items(), BUDGETS):
+        for (phase, positions), budget in itertools.product(phases.items(), budgets):
             planner = framework.make("planner", "uct", iterations=budget)
             ours = sum(seconds_a_search(partial(planner.plan, env, state)) for state, _ in positions)
             theirs = sum(seconds_a_search(partial(their_search, state, budget)) for _, state in positions)
             rates = (f"{budget * len(positions) / seconds:,.0f}" for seconds in (ours, theirs))
             ratios.append(theirs / ours)
-            rows.append((pairing.ours, phase, f"{budget:,}", *rates, f"{ratios[-1]:.1f}x"))
-    header = ("game", "position", "iterations", "uct", "pyspiel.MCTSBot", "ratio")
-    print(Table("Iterations a second on one thread", header, rows))
+            rows.append((pairing.ours, board, phase, f"{budget:,}", *rates, f"{ratios[-1]:.1f}x"))
+    header = ("game", "board", "position", "iterations", "uct", "pyspiel.MCTSBot", "ratio")
+    print(Table(f"{title}: iterations a second on one thread", header, rows))
     print(f"  Geometric mean {geometric_mean(ratios):.1f}x, least {min(ratios):.1f}x\n")
 
 
@@ -163,5 +182,7 @@ def clocks() -> None:
 
 def main() -> None:
     memory()  # first, since a child starts with the peak of its parent
-    speed()
+    speed("Seven games", PAIRINGS)
+    speed("Go", GO)
+    speed("Other sizes", OTHER_SIZES, BUDGETS[:1])
     clocks()

@@ -183,6 +183,12 @@ nth_bit, nth_cell = intrinsic(_nth_bit), intrinsic(_nth_cell)
 
 
 @inline
+def holds(board: Record, cell: int) -> bool:
+    """Of a bitboard in a field, at the cost of one word."""
+    return bool(board.words[unsigned(cell) >> unsigned(6)] >> (unsigned(cell) & unsigned(63)) & unsigned(1))
+
+
+@inline
 def random_cell(rng: Record, bits: Bits) -> int:
     return nth_cell(bits, below(rng, count(bits)))
 

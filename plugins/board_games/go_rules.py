@@ -1,7 +1,7 @@
 """The compiled rules of Go. An action is a cell, or the pass after those.
 
 Entry n of a state's `log` tells of the nth move: from its lowest bit, 9 bits of action, 1 of colour, and 54
-of a hash (Zobrist 1970) of the board that it left. The start is entry 0, and its hash is 0.
+of a hash (Zobrist 1970) of the board that it left. The start is entry 0, and an empty board's hash is 0.
 """
 
 import numpy as np
@@ -10,8 +10,9 @@ from framework import NOBODY
 from framework.compiled import Pointer, Record, inline, unsigned
 
 from .bitboards import Bits, count, list_cells, load, lowest, only_if, random_cell, store
-from .grid import bit, flood, neighbours, territory_lead
-from .liberties import LIBERTY_PLANES, around, captives, is_suicide, liberty_planes, place, placements
+from .grid import bit, flood, territory_lead
+from .groups import beside, captives, eyes, placements, regroup
+from .liberties import LIBERTY_PLANES, liberty_planes, place
 from .planes import COMMON_PLANES, colour_of, flag, holds_own, show
 from .turns import empty_cells, end_game, guess, hashed, play_to_the_end
 from .turns import key as key_of_stones
@@ -19,6 +20,7 @@ from .turns import key as key_of_stones
 BLACK, WHITE = 0, 1
 ACTION_BITS = 9
 MOVE_BITS = unsigned(ACTION_BITS + 1)
+FILTER_WORDS = 128
 PLANES = 6 + LIBERTY_PLANES
 BARRED_PLANE, AREA_PLANES = COMMON_PLANES + 1, slice(COMMON_PLANES + 3, COMMON_PLANES + 5)
 
@@ -39,11 +41,18 @@ def hash_after(setup: Record, state: Record, cell: int, taken: Bits) -> int:
 
 
 @inline
-def repeats(setup: Record, state: Record, cell: int, digest: int) -> bool:
-    """Whether the board with this hash has been seen, which takes a stone where one was captured."""
+def filter_spot(digest: int) -> tuple[int, int]:
+    """The word and the bit of `seen` that a board sets. Most new boards find theirs clear."""
+    return (digest >> unsigned(6)) % unsigned(FILTER_WORDS), unsigned(1) << (digest & unsigned(63))
+
+
+@inline
+def repeats(state: Record, digest: int) -> bool:
+    """Whether the game has had the board with this hash."""
+    word, mark = filter_spot(digest)
     is_seen = False
-    if bit(setup, cell) & load(state.vacated):
-        for index in range(state.length):
+    if state.seen[word] & mark:
+        for index in range(state.length + 1):
             is_seen |= state.log[unsigned(index)] >> MOVE_BITS == digest
     return is_seen
 
@@ -51,11 +60,11 @@ def repeats(setup: Record, state: Record, cell: int, digest: int) -> bool:
 @inline
 def allowed_cells(setup: Record, state: Record) -> Bits:
     allowed = placements(setup, state)
-    doubtful = allowed & load(state.vacated)
+    doubtful = allowed & load(state.vacated)  # a board returns only by a stone where one was captured
     while doubtful:
         cell = lowest(doubtful)
         doubtful ^= bit(setup, cell)
-        if repeats(setup, state, cell, hash_after(setup, state, cell, captives(setup, state, cell))):
+        if repeats(state, hash_after(setup, state, cell, captives(setup, state, cell))):
             allowed ^= bit(setup, cell)
     return allowed
 
@@ -71,8 +80,8 @@ def legal(setup: Record, state: Record, mover: int, actions: Pointer) -> int:
 def areas(setup: Record, state: Record) -> tuple[Bits, Bits]:
     """Each side's stones, with the empty regions that touch no others. The side to move comes first."""
     own, other, empty = load(state.own), load(state.other), empty_cells(setup, state)
-    near_own = flood(neighbours, setup, neighbours(setup, own), empty)
-    near_other = flood(neighbours, setup, neighbours(setup, other), empty)
+    near_own = flood(beside, setup, beside(setup, own), empty)
+    near_other = flood(beside, setup, beside(setup, other), empty)
     return own | near_own & ~near_other, other | near_other & ~near_own
 
 
@@ -85,7 +94,13 @@ def with_komi(setup: Record, colour: int, lead: int) -> float:
 def move(setup: Record, state: Record, action: int, taken: Bits, digest: int, rewards: Pointer) -> int:
     state.length += 1
     state.log[unsigned(state.length)] = digest << MOVE_BITS | unsigned(state.colour << ACTION_BITS | action)
-    state.passes = state.passes + 1 if action == setup.size else 0
+    word, mark = filter_spot(digest)
+    state.seen[word] |= mark
+    if action == setup.size:
+        state.passes += 1
+    else:
+        state.passes = 0
+        regroup(setup, state, action, taken)
     store(state.vacated, load(state.vacated) | taken)
     place(setup, state, action, taken)
     if state.passes >= 2 or state.length == setup.move_limit:
@@ -131,27 +146,16 @@ def heuristic(setup: Record, state: Record, observer: int) -> float:
 
 
 @inline
-def is_eye(setup: Record, state: Record, cell: int) -> bool:
-    """Among the mover's stones, with at most one enemy on a diagonal, or none at the edge of the board."""
-    if around(setup, cell) & ~load(state.own):
-        return False
-    corners = load(setup.corners[unsigned(cell)])
-    return count(corners & load(state.other)) + (count(corners) < 4) < 2
-
-
-@inline
 def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> int:
     """Uniform among the legal stones that fill no eye of the mover's; a pass only if there is none."""
-    untried = empty_cells(setup, state)
+    untried = placements(setup, state) & ~eyes(setup, state)
     while True:
         action = random_cell(rng, untried) if untried else setup.size
-        untried ^= bit(setup, action)
-        if action != setup.size and is_eye(setup, state, action):
-            continue
         taken = captives(setup, state, action)
         digest = hash_after(setup, state, action, taken)
-        if not (is_suicide(setup, state, action, taken) or repeats(setup, state, action, digest)):
+        if action == setup.size or not repeats(state, digest):
             return move(setup, state, action, taken, digest, rewards)
+        untried ^= bit(setup, action)
 
 
 @inline

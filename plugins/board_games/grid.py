@@ -70,10 +70,13 @@ class Grid:
             lambda row, column: all((row + up * far, column + right * far) in places for far in distances)
         )
 
-    def surroundings(self, axes: Sequence[int]) -> Array:
-        """For each cell, those a step away along the axes."""
+    def edge(self) -> Record:
+        return self.where(lambda row, column: row in (0, self.rows - 1) or column in (0, self.columns - 1))
+
+    def surroundings(self) -> Array:
+        """For each cell, its neighbours."""
         places = {divmod(cell, self.columns): cell for cell in self.cells}
-        steps = [(sign * STEPS[axis][0], sign * STEPS[axis][1]) for axis in axes for sign in (1, -1)]
+        steps = [(sign * STEPS[axis][0], sign * STEPS[axis][1]) for axis in self.axes for sign in (1, -1)]
         return self.table(
             self.pack(places[near] for up, right in steps if (near := (row + up, column + right)) in places)
             for row, column in np.ndindex(self.rows, self.columns)

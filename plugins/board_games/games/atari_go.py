@@ -71,6 +71,6 @@ class AtariGo(BoardGame):
         grid = Grid(options.size, options.size, (ROW, COLUMN), letters=GO_LETTERS)
         super().__init__(options, grid, grid.size + 1)
         self.setup = grid.setup(
-            around=grid.surroundings(grid.axes),
+            around=grid.surroundings(),
         )
         self.move_limit = 2 * grid.size

@@ -16,6 +16,7 @@ from ..go_rules import (
     AREA_PLANES,
     BARRED_PLANE,
     BLACK,
+    FILTER_WORDS,
     MOVE_BITS,
     PLANES,
     WHITE,
@@ -26,7 +27,8 @@ from ..go_rules import (
     observe,
     playout,
 )
-from ..grid import ANTIDIAGONAL, COLUMN, DIAGONAL, GO_LETTERS, ROW, Grid
+from ..grid import COLUMN, GO_LETTERS, ROW, Grid
+from ..groups import group_fields, group_tables
 from ..turns import player, start_empty
 
 __all__ = ["BLACK", "WHITE", "Go", "GoOptions", "History"]
@@ -64,6 +66,8 @@ class Go(BoardGame):
             passes=np.int8,  # running
             set_up=(grid.bitboard, 2),  # by colour
             vacated=grid.bitboard,  # by captures, ever
+            seen=(np.uint64, FILTER_WORDS),  # a bit for each board of the log, by its hash
+            **group_fields(grid),
             log=(np.uint64, MOVES_A_CELL * grid.capacity + 1),
         )
         self.pass_action = grid.size
@@ -74,9 +78,9 @@ class Go(BoardGame):
         self.setup = grid.setup(
             komi=options.komi,
             move_limit=self.move_limit,
-            around=grid.surroundings(grid.axes),
-            corners=grid.surroundings((ANTIDIAGONAL, DIAGONAL)),
             hashes=hashes,
+            edge=grid.edge(),
+            **group_tables(grid),
         )
 
     def arrange(self, black: Iterable[int] = (), white: Iterable[int] = (), mover: int = BLACK) -> State:
@@ -86,12 +90,18 @@ class Go(BoardGame):
             raise UsageError(f"Cell {min(outside)} is off the board, whose cells are 0 to {grid.size - 1}.")
         if both := black & white:
             raise UsageError(f"{grid.names[min(both)]} cannot hold a black stone and a white one.")
-        if smothered := self._smothered(black, white) | self._smothered(white, black):
-            raise UsageError(f"The group set up at {grid.names[min(smothered)]} has no liberty.")
-        start = self.initial_state()
-        fields = self.view(start.position)
-        fields["own"], fields["other"] = fields["set_up"] = np.array([grid.pack(black), grid.pack(white)])
-        return self.handed_to(replace(start, position=self.position_of(fields)), mover)
+        state = self.initial_state()
+        for colour, cells in enumerate((black, white)):
+            for cell in sorted(cells):  # played one by one, so that the rules form the groups
+                state = self.handed_to(state, colour)
+                if cell in self.legal_actions(state):
+                    state = self.step(state, cell)
+        if lost := (black | white).difference(*self.stones(state)):
+            raise UsageError(f"The group set up at {grid.names[min(lost)]} has no liberty.")
+        fields = self.view(self.handed_to(state, mover).position)
+        fields["set_up"] = np.array([grid.pack(black), grid.pack(white)])
+        fields["log"][0], fields["length"] = fields["log"][fields["length"]], 0
+        return replace(state, position=self.position_of(fields), mover=mover, moves=0)
 
     def handed_to(self, state: State, colour: int) -> State:
         """The same board with this colour to move, without a pass. A game that passes ended goes on."""
@@ -135,12 +145,3 @@ class Go(BoardGame):
     def render(self, state: State) -> str:
         is_won = state.mover == NOBODY and any(state.returns)
         return super().render(state) + (f" by {abs(self.score(state)):g}" if is_won else "")
-
-    def _smothered(self, stones: set[int], enemies: set[int]) -> set[int]:
-        reached, left = set(self.grid.cells) - stones - enemies, set(stones)
-        while reached:
-            reached = {
-                near for cell in reached for near in self.grid.unpack(self.setup["around"][cell]) & left
-            }
-            left -= reached
-        return left

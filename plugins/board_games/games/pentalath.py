@@ -52,4 +52,4 @@ class Pentalath(BoardGame):
     def __init__(self, options: Options) -> None:
         grid = Grid(SIDE, 2 * SIDE - 1, (ROW, COLUMN, DIAGONAL), lambda row, column: column < SIDE + row)
         super().__init__(options, grid, grid.size + 1)
-        self.setup = grid.setup(around=grid.surroundings(grid.axes), line=LINE)
+        self.setup = grid.setup(around=grid.surroundings(), line=LINE)

@@ -164,7 +164,7 @@ class Tablut(BoardGame):
         self.setup = grid.setup(
             start=np.array([grid.named(ATTACKERS), grid.named(f"{DEFENDERS} {THRONE}")]),
             throne=grid.named(THRONE),
-            edge=grid.where(lambda row, column: not {row, column}.isdisjoint({0, SIDE - 1})),
+            edge=grid.edge(),
         )
 
     def action_name(self, state: State, action: Action) -> str:

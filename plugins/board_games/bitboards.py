@@ -96,6 +96,12 @@ def lowest(builder: Any, bits: Any) -> Any:
     return builder.trunc(builder.cttz(bits, TRUE), WORD)
 
 
+@primitive(lambda bits: types.int64)
+def highest(builder: Any, bits: Any) -> Any:
+    """The last cell of a bitboard that is not empty."""
+    return builder.sub(WORD(bits.type.width - 1), builder.trunc(builder.ctlz(bits, TRUE), WORD))
+
+
 @primitive(lambda bits, condition: bits)
 def only_if(builder: Any, bits: Any, condition: Any) -> Any:
     """The cells if the condition holds and none otherwise, without a branch to mispredict."""

@@ -21,8 +21,6 @@ from ..bitboards import (
     join,
     list_cells,
     load,
-    lowest,
-    nth_cell,
     only_if,
     random_cell,
     store,
@@ -64,27 +62,34 @@ def toggle(setup: Record, state: Record, cell: int) -> None:
 
 
 @inline
+def queen(state: Record, rank: int) -> int:
+    """The cell of one of the mover's queens."""
+    return signed(state.queens[state.colour, unsigned(rank)])
+
+
+@inline
 def aim(setup: Record, state: Record, rank: int, cell: int) -> Bits:
-    """Notes where a queen stands, and the spots of its star that it reaches."""
+    """Notes the spots of its star that a queen reaches."""
     place = setup.places[unsigned(cell)]
     lines, free = place.lines, state.free
     star = join((free[lines[0]], free[lines[1]], free[lines[2]], free[lines[3]]))
-    state.origins[rank] = cell
     return store(state.reaches[rank], star & ~(star + load(place.next)))  # a carry runs through free cells
 
 
 @inline
 def aim_all(setup: Record, state: Record) -> bool:
     """Whether the mover has a move."""
-    reached = aim(setup, state, 0, lowest(load(state.own)))
+    reached = aim(setup, state, 0, queen(state, 0))
     for rank in range(1, QUEENS):
-        reached |= aim(setup, state, rank, nth_cell(load(state.own), rank))
+        reached |= aim(setup, state, rank, queen(state, rank))
     return bool(reached)
 
 
 @inline
 def reset(setup: Record, state: Record, rng: Record) -> None:
     set_out_pieces(setup, state, rng)
+    for index in range(2 * QUEENS):
+        state.queens[divmod(index, QUEENS)] = setup.queens[index]
     for cell in range(setup.size):
         if bit(setup, cell) & empty_cells(setup, state):
             toggle(setup, state, cell)
@@ -93,7 +98,7 @@ def reset(setup: Record, state: Record, rng: Record) -> None:
 
 @inline
 def cell_at(setup: Record, state: Record, rank: int, spot: int) -> int:
-    return signed(setup.cells[state.origins[unsigned(rank)], unsigned(spot)])
+    return signed(setup.cells[unsigned(queen(state, rank)), unsigned(spot)])
 
 
 @inline
@@ -109,7 +114,9 @@ def legal(setup: Record, state: Record, mover: int, actions: Pointer) -> int:
 
 
 @inline
-def slide(setup: Record, state: Record, origin: int, target: int) -> None:
+def slide(setup: Record, state: Record, rank: int, target: int) -> None:
+    origin = queen(state, rank)
+    state.queens[state.colour, unsigned(rank)] = state.queens[state.colour, SHOOTER] = target
     toggle(setup, state, origin)
     aim(setup, state, SHOOTER, target)
     toggle(setup, state, target)
@@ -136,18 +143,20 @@ def apply(setup: Record, state: Record, action: int, rewards: Pointer, rng: Reco
     origin = target
     while not bit(setup, origin) & load(state.own):
         origin -= setup.steps[kind]
-    slide(setup, state, origin, target)
+    for rank in range(QUEENS):
+        if queen(state, rank) == origin:
+            slide(setup, state, rank, target)
 
 
 @inline
 def key(setup: Record, state: Record, observer: int) -> int:
-    shooter = 1 + state.origins[SHOOTER] if state.is_shooting else 0
+    shooter = 1 + queen(state, SHOOTER) if state.is_shooting else 0
     return hashed(key_of_pieces(setup, state, observer) ^ shooter, load(state.arrows))
 
 
 @inline
 def observe(setup: Record, state: Record, observer: int, out: Pointer) -> None:
-    shooter = only_if(bit(setup, state.origins[SHOOTER]), state.is_shooting)
+    shooter = only_if(bit(setup, queen(state, SHOOTER)), state.is_shooting)
     show(setup, state, observer, out, (load(state.arrows), shooter, flag(setup, state.is_shooting)))
 
 
@@ -169,7 +178,7 @@ def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> 
     stars = join((load(reaches[0]), load(reaches[1]), load(reaches[2]), load(reaches[3])))
     rank, spot = divmod(random_cell(rng, stars), 8 * LANE)
     target = cell_at(setup, state, rank, spot)
-    slide(setup, state, signed(state.origins[unsigned(rank)]), target)
+    slide(setup, state, rank, target)
     return KINDS * target + spot // LANE
 
 
@@ -219,15 +228,18 @@ class Amazons(BoardGame):
             grid,
             KINDS * grid.size,
             is_shooting=np.bool_,
-            origins=(np.uint8, QUEENS + 1),  # the mover's queens, then the one that shoots
+            queens=(np.uint8, (2, QUEENS + 1)),  # each colour's, then the one that it moved last
             reaches=(STAR, QUEENS + 1),
             arrows=grid.bitboard,
             free=(np.uint32, 6 * math.isqrt(grid.capacity)),
         )
         inset = (side - 1) // 3
         queens = [inset, side - 1 - inset, inset * side, inset * side + side - 1]
-        start = np.array([grid.pack(queens), grid.pack(grid.size - 1 - cell for cell in queens)])
-        self.setup = grid.setup(start=start, steps=np.array(DIRECTIONS) @ (side, 1), **lay_out_stars(grid))
+        queens += [grid.size - 1 - cell for cell in queens]
+        start = np.array([grid.pack(queens[:QUEENS]), grid.pack(queens[QUEENS:])])
+        self.setup = grid.setup(
+            start=start, queens=queens, steps=np.array(DIRECTIONS) @ (side, 1), **lay_out_stars(grid)
+        )
         self.move_limit = 2 * grid.size
 
     def action_name(self, state: State, action: Action) -> str:
@@ -235,7 +247,7 @@ class Amazons(BoardGame):
         return self.grid.names[target] if kind == SHOT else self.slide_name(state, action)
 
     def task(self, fields: Record) -> str:
-        shooter = self.grid.names[fields["origins"][SHOOTER]]
+        shooter = self.grid.names[fields["queens"][fields["colour"], SHOOTER]]
         return f"shoot from {shooter}" if fields["is_shooting"] else "move"
 
     def pieces(self, fields: Record) -> dict[int, str]:

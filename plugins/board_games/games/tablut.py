@@ -6,11 +6,24 @@ An action is `4 * target + direction`, which moves the nearest piece that way, o
 import numpy as np
 
 from framework import Action, Options, State
-from framework.compiled import Functions, Pointer, Record, inline
+from framework.compiled import Functions, Pointer, Record, inline, unsigned
 
-from ..bitboards import Bits, capacity, count, join, list_moves, load, only_if, random_cell, store
+from ..bitboards import (
+    Bits,
+    capacity,
+    count,
+    highest,
+    join,
+    list_moves,
+    load,
+    lowest,
+    only_if,
+    random_cell,
+    store,
+)
 from ..game import BoardGame
-from ..grid import COLUMN, ROW, Grid, bit, neighbours, step
+from ..grid import COLUMN, ROW, Grid, bit, neighbours
+from ..mirrors import Step
 from ..planes import colour_of, flag, show
 from ..turns import (
     DRAW,
@@ -38,17 +51,25 @@ PASS = 4 * SIDE**2
 
 
 @inline
+def shifted(cells: Bits, direction: int, distance: int) -> Bits:
+    """Cells that leave by a side come in at the other."""
+    places = distance if direction < DOWN else distance * SIDE
+    return cells << places if direction % 2 == 1 else cells >> places
+
+
+@inline
 def towards(setup: Record, cells: Bits, direction: int) -> Bits:
-    return step(setup, cells, ROW if direction < DOWN else COLUMN, direction % 2 == 1)
+    return shifted(cells, direction, 1) & load(setup.enterable[direction])
 
 
 @inline
 def slide(setup: Record, state: Record, pieces: Bits, direction: int) -> Bits:
-    """The cells that the pieces can reach in one direction."""
-    free = empty_cells(setup, state) & ~load(setup.throne)
-    reached = only_if(pieces, False)
-    for _ in range(SIDE - 1):
-        reached = towards(setup, reached | pieces, direction) & free
+    """The cells that the pieces can reach in one direction, by leaps that double (Kogge and Stone 1973)."""
+    free = empty_cells(setup, state) & ~load(setup.throne) & load(setup.enterable[direction])
+    reached = shifted(pieces, direction, 1) & free
+    for distance in (1, 2, 4):
+        reached |= shifted(reached, direction, distance) & free
+        free &= shifted(free, direction, distance)
     return reached
 
 
@@ -96,8 +117,8 @@ def apply(setup: Record, state: Record, action: int, rewards: Pointer, rng: Reco
     own, other, king = load(state.own), load(state.other), load(state.king)
     has_won = False
     if action != PASS:
-        piece, back = bit(setup, action >> 2), action & 3 ^ 1
-        origin = towards(setup, piece | slide(setup, state, piece, back), back) & own
+        piece, in_line = bit(setup, action >> 2), own & load(setup.rays[unsigned(action ^ 1)])
+        origin = bit(setup, highest(in_line) if action & 1 else lowest(in_line))
         own ^= origin | piece
         other &= king | ~sandwiched(setup, piece, own | load(setup.throne))
         if origin == king:
@@ -150,6 +171,12 @@ def playout(
     return play_to_the_end(play_random, setup, state, rewards, rng, actions, movers)
 
 
+def ray(cell: int, way: Step) -> list[int]:
+    """The cells from this one to the edge."""
+    places = divmod(cell, SIDE) + np.outer(range(SIDE), way)
+    return [row * SIDE + column for row, column in places.tolist() if 0 <= row < SIDE and 0 <= column < SIDE]
+
+
 class Tablut(BoardGame):
     functions = Functions(
         reset, player, legal, apply, key=key, observe=observe, heuristic=heuristic, playout=playout
@@ -164,6 +191,10 @@ class Tablut(BoardGame):
         self.setup = grid.setup(
             start=np.array([grid.named(ATTACKERS), grid.named(f"{DEFENDERS} {THRONE}")]),
             throne=grid.named(THRONE),
+            enterable=np.array(
+                [grid.having_neighbours(axis, far) for axis in (ROW, COLUMN) for far in (1, -1)]
+            ),
+            rays=np.array([grid.pack(ray(cell, way)) for cell in grid.cells for way in self.move_steps]),
             edge=grid.edge(),
         )
 

@@ -7,8 +7,9 @@ READY := .venv/installed
 run: $(READY)
 	$(BIN)/python -m framework +env=maze +learner=dqn_ensemble $(ARGS)
 
+# Each process starts on its own stretch of the tests, so that two seldom compile the same code at once.
 test: $(READY)
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 8 --dist worksteal $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -133,7 +133,7 @@ class Composer:
             with config_mistakes():
                 config = self.loader.load_configuration("config", list(overrides), mode)
                 if "experiment" in config:
-                    raise UsageError("The experiment's keys landed under experiment, and not at the top.")
+                    raise UsageError("The experiment's very first line is not # @package _global_.")
                 return config
         except UsageError as error:
             if "experiment" not in str(error) and not str(error).startswith("Multiple values"):

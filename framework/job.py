@@ -85,7 +85,7 @@ def make_seat(config: Mapping[str, Any] | str, key: str) -> Seat:
         return SavedAgent.open(config).load()
     if "name" not in config:
         raise UsageError(f"{key} has options but no name. Add +planner@{key}=NAME.")
-    kind = "learner" if config["name"] in registry().offers["learner"] else "planner"
+    kind = "learner" if str(config["name"]) in registry().offers["learner"] else "planner"
     return _build(kind, dict(config), key)
 
 

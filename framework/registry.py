@@ -75,7 +75,7 @@ class Registry:
 
     def find(self, kind: str, name: str) -> Any:
         """The class that `kind=name` stands for, or the function of a command."""
-        if name not in self.offers[kind]:
+        if not isinstance(name, str) or name not in self.offers[kind]:
             raise self.unknown(kind, name, list(self.offers[kind]))
         if clash := self._clash(kind, name):
             raise UsageError(clash)
@@ -139,7 +139,7 @@ class Registry:
                 hook()
 
     def unknown(self, group: str, name: str, choices: list[str]) -> UsageError:
-        elsewhere = [kind for kind in KINDS if name in self.offers[kind]]
+        elsewhere = [kind for kind in KINDS if str(name) in self.offers[kind]]
         advice = f"Did you mean {elsewhere[0]}={name}?" if elsewhere else suggest(name, choices)
         return UsageError("\n".join([f"Unknown {group} {name!r}. {advice}", *self.failures()]))
 

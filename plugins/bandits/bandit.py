@@ -1,6 +1,6 @@
 """A bandit as a game of one move: a search pulls the arms by simulating it, and its move is its answer."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,8 @@ from framework.compiled import (
     uniform,
 )
 
-MAX_ARMS = 10_000
+MAX_ARMS, MAX_REWARD = 10_000, 1e12
+Mean = Annotated[float, Field(ge=-MAX_REWARD, le=MAX_REWARD)]
 
 STATE = layout(is_over=np.bool_, means=(np.float64, MAX_ARMS))
 SETUP = layout(
@@ -66,8 +67,8 @@ def key(setup: Record, state: Record, observer: int) -> int:
 class BanditOptions(Options):
     arms: int = Field(ge=1, le=MAX_ARMS)
     distribution: Literal["gaussian", "bernoulli"]
-    noise: float = Field(ge=0)
-    means: tuple[float, ...] | None = Field(min_length=1, max_length=MAX_ARMS)
+    noise: float = Field(ge=0, le=MAX_REWARD)
+    means: tuple[Mean, ...] | None = Field(min_length=1, max_length=MAX_ARMS)
 
     @model_validator(mode="after")
     def _means_are_probabilities(self) -> Self:

@@ -20,6 +20,7 @@ class DistillModule(DqnModule):
         # The student stands the same way up as its teacher, so that one view serves both.
         super().__init__(env, options, run, teacher.upright, notes=env.actions)
         self.agent.teacher = self._teacher = teacher
+        self.is_small = False  # the teacher is consulted at every move
 
     def notes(self) -> NDArray[np.float32]:
         """The teacher's policy, asked once per state however often the state is replayed."""

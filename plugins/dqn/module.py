@@ -24,6 +24,7 @@ from .values import QNetwork, td_slope, td_targets
 UPDATES_PER_SLICE = 50
 MOVES_PER_SLICE = 1000
 MAX_GROUP = 8
+SMALL = 10**7  # multiplications in a pass over a batch
 
 # Our own counters, since Lightning's global_step counts calls of the optimiser. The size of the TD error
 # is summed between points of the learning curve.
@@ -41,6 +42,7 @@ class DqnModule(SlicedModule):
         self.online = QNetwork(
             options.members, shape, env.actions, options.channels, options.hidden, options.dueling, seed
         )
+        self.is_small = not options.channels and self.online.body.flat.numel() * options.batch_size < SMALL
         self.target = copy.deepcopy(self.online).requires_grad_(False)
         upright = upright or Upright.of(env, options.upright)
         self.agent = QAgent(self.online, upright, options.voting, options.reward_scale, env.config())

@@ -121,7 +121,7 @@ def _summarise(columns: dict[str, list[float]], run: Run) -> Metrics:
         if not name.startswith(("return", "length")):
             metrics |= {f"{name}_p10": quantile(values, 0.1), f"{name}_p90": quantile(values, 0.9)}
     headline, values = next(iter(columns.items()))
-    if np.ptp(values) > 1e-9:
+    if np.ptp(values) > 1e-9 * max(1, np.abs(values).max()):
         run.show(_histogram(headline, values))
     return metrics | {"episodes": len(values)}
 

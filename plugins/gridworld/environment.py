@@ -1,7 +1,7 @@
 """The gridworld as an environment: its options and its board."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,12 +21,14 @@ MAX_TEXT_SIDE = 16  # a replay draws larger maps in pixels
 TRAIL_COLOUR = (130, 190, 240)
 COLOURS = {".": (245, 243, 236), "#": (70, 78, 92), "X": (0, 0, 0), "G": (255, 160, 0), ROBOT: (230, 60, 50)}
 
+Reward = Annotated[float, Field(ge=-1e12, le=1e12)]  # so that sums and squares stay finite
+
 
 class GridworldOptions(Options):
     map: str | list[str]
-    goal_reward: float
-    hazard_reward: float
-    step_reward: float
+    goal_reward: Reward
+    hazard_reward: Reward
+    step_reward: Reward
     discount: float = Field(gt=0, le=1)
     observation: Literal["position_and_goals", "position"]
     move_limit: int | None = Field(ge=1, le=1_000_000)

@@ -24,6 +24,7 @@ class SlicedModule(LightningModule, ABC):
     """Optimises by hand, many updates a step, because a Lightning step costs as much as a small update."""
 
     total_steps: int
+    is_small = False  # if so, a second thread would only be waited for, and on a busy machine for long
 
     def __init__(self) -> None:
         super().__init__()
@@ -51,6 +52,7 @@ class SlicedModule(LightningModule, ABC):
         """Train to `total_steps`, from the run's checkpoint if it has one."""
         with (
             _lightning_manners(),
+            _threads(1 if self.is_small else torch.get_num_threads()),
             run.checkpoints(self._snapshot, TORCH) as self._checkpoints,
             run.progress("learning", self.total_steps, "step") as self._bar,
         ):
@@ -99,6 +101,16 @@ def _trainer(hardware: HardwareOptions) -> Trainer:
         barebones=True,  # the run has its own bar, logs and checkpoints
         plugins=[LightningEnvironment()],  # or it would take a Slurm job's signals and ranks
     )
+
+
+@contextmanager
+def _threads(count: int) -> Iterator[None]:
+    theirs = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(theirs)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from framework.compiled.cache import _Entries
 from tests.conftest import ROOT
 
 MAIN = """
@@ -56,3 +57,17 @@ def test_an_install_that_cannot_be_written_still_caches(answer, tmp_path):
     (tmp_path / "__pycache__").write_text("a file, so that no folder can be made here")
     assert answer() == (6, True)
     assert answer() == (6, False)
+
+
+def test_two_writers_keep_each_others_code(tmp_path):
+    first, second = (_Entries(str(tmp_path), "function", b"stamp") for _ in range(2))
+    open_for_write = first._open_for_write
+
+    def interrupted(path):
+        second.save("of floats", "float code")
+        return open_for_write(path)
+
+    first._open_for_write = interrupted
+    first.save("of ints", "int code")
+    assert (second.load("of ints"), first.load("of floats")) == ("int code", "float code")
+    assert _Entries(str(tmp_path), "function", b"newer").load("of ints") is None

@@ -92,7 +92,6 @@ def test_a_mistake_is_one_line_and_leaves_nothing(command, tmp_path):
 
 def test_ctrl_c_during_the_imports_prints_nothing(command, tmp_path):
     (tmp_path / "pydantic.py").write_text("import signal; signal.raise_signal(signal.SIGINT)")
-    (tmp_path / "sitecustomize.py").write_text("from signal import *; signal(SIGINT, default_int_handler)")
     done = command(*QUICK, paths=[tmp_path])
     assert (done.returncode, done.stderr) == (-signal.SIGINT, "")
 

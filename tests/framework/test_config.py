@@ -35,6 +35,8 @@ QUICK = (*MAZE, "env.size=8", "env.move_limit=20", "evaluator.episodes=4")
             ("env=maze", "learner=dqn", "learner.dueling=7"),
             "learner.dueling=7: Input should be a valid boolean",
         ),
+        (("env=maze", "planner.name=[1]"), "Unknown planner [1]"),
+        (("env=gridworld", "planner=random", "env.step_reward=1e308"), "less than or equal to"),
         (("planner=random",), "No env is chosen"),
         (("env=maze",), "Planners that fit maze: frontier"),
         ((*MAZE, "learner=dqn"), "A run has one agent"),

@@ -67,3 +67,21 @@ def test_action_ids_out_of_range_never_reach_compiled_code():
 
     with pytest.raises(ValueError, match="from 0 to 1"):
         Batch(Overreaching(CounterOptions()), [0]).legal(0)
+
+
+@pytest.mark.parametrize(
+    ("name", "wrong"),
+    [
+        ("tic_tac_toe", [4, 9, -1, 0.5, "a1", None, (0,), (0, 1), 2**70]),
+        ("matching_pennies", [0, (0,), (0, 2), (0, 0, 0), (0, None)]),
+    ],
+)
+def test_compiled_rules_refuse_what_is_no_legal_action_and_play_on(name, wrong):
+    env = framework.make("env", name)
+    state = env.initial_state() if env.simultaneous else env.step(env.initial_state(), 4)
+    move = (1, 0) if env.simultaneous else 0
+    expected = env.step(state, move)
+    for action in wrong:
+        with pytest.raises(UsageError, match="not a legal action"):
+            env.apply(state.position, action, 0)
+        assert env.step(state, move) == expected

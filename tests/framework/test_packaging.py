@@ -23,6 +23,12 @@ def files_under(folder):
     return {path for path in paths if "__pycache__" not in path.parts}
 
 
+def copy_machine_code(source, target):
+    for entry in source.rglob("*.nbc"):
+        (copy := target / entry.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(entry, copy)
+
+
 @pytest.fixture
 def project(tmp_path):
     project = tmp_path / "project"
@@ -64,6 +70,11 @@ def test_an_install_runs_in_a_folder_with_its_own_conf_and_plugins(project, tmp_
     if way != "editable":
         expected = {name / path for name in SOURCES[1:] for path in files_under(project / name)}
         assert files_under(packages / "framework") == expected | files_under(project / "framework")
+
+    if way != "wheel":  # compiling takes seconds, and the wheel shows that an install can
+        installed = {"framework": packages / "framework", "plugins": packages / "framework/plugins"}
+        for name, home in installed.items():
+            copy_machine_code(ROOT / name, project / name if way == "editable" else home)
 
     work = tmp_path / "work"
     for name in ("conf", "plugins"):

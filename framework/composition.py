@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.config_repository import ConfigRepository
 from hydra._internal.config_search_path_impl import ConfigSearchPathImpl
 from hydra._internal.sources_registry import SourcesRegistry
 from hydra.core.config_search_path import ConfigSearchPath
@@ -82,6 +83,15 @@ class SearchPath(SearchPathPlugin):
         search_path.append("playout", f"{ComponentSource.scheme()}://")
 
 
+class _Repository(ConfigRepository):
+    def load_config(self, config_path: str) -> ConfigResult | None:
+        """A preset's keys go to the top. Hydra would miss its header after a comment or a `---`."""
+        found = super().load_config(config_path)
+        if found and config_path.startswith("experiment/") and not found.header.get("package"):
+            found.header["package"] = "_global_"
+        return found
+
+
 class Composer:
     def __init__(self, config_dir: str | None = None) -> None:
         self.config_dir = config_dir and str(Path(config_dir).resolve())
@@ -95,6 +105,7 @@ class Composer:
             search_path.append("command-line", f"file://{self.config_dir}")
         search_path.append("schema", "structured://")
         self.loader = ConfigLoaderImpl(search_path)
+        self.loader.repository = _Repository(search_path)
 
     def options(self, group: str) -> list[str]:
         return self.loader.get_group_options(group)
@@ -133,7 +144,7 @@ class Composer:
             with config_mistakes():
                 config = self.loader.load_configuration("config", list(overrides), mode)
                 if "experiment" in config:
-                    raise UsageError("The experiment's very first line is not # @package _global_.")
+                    raise UsageError("The experiment's keys landed under experiment, and not at the top.")
                 return config
         except UsageError as error:
             if "experiment" not in str(error) and not str(error).startswith("Multiple values"):

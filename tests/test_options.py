@@ -11,18 +11,18 @@ from hypothesis import strategies as st
 import framework
 from framework import UsageError, testing
 from framework.registry import KINDS, registry, schema_of
-from tests.test_fits import VARIANTS, built_in, environments, shrunk
+from tests.test_fits import built_in, environments, shrunk
 
 ODD_VALUES = [None, True, -1, 0, 1, 2, 3, 0.5, 1e-300, 1e300, -1e300, 10**30, math.inf, math.nan]
 ODD_VALUES += ["", "é ?", [], [0], [1, 2], [[1]], [None], {}, {"name": "é ?"}, {"a": None}, {"name": []}]
 FEW = {"episodes": 2, "games": 2, "problems": 2, "maps": 2, "starts": 1}
+REQUIRED = {"tournament": {"entrants": {"other": "random"}}}
 STAGES = ("tic_tac_toe", "gridworld", "matching_pennies", "bandit", "maze")
 LONGEST_WORK = 64  # a larger count is accepted or refused, but not run
 
 
 def usual(kind, name):
-    given = {"id": VARIANTS[name][0]} if kind == "env" and name in VARIANTS else {}
-    config = shrunk(framework.make(kind, name, **given).config())
+    config = shrunk(framework.make(kind, name, **REQUIRED.get(name, {})).config())
     return config | {key: value for key, value in FEW.items() if key in config and kind == "evaluator"}
 
 

@@ -157,11 +157,20 @@ def test_a_tilde_drops_a_presets_choice_with_its_options(run, toys, preset):
     assert "planner" not in run("experiment=mine", "env=gamble", "~planner", "learner=mimic").config
 
 
-@pytest.mark.parametrize("text", ["seed: 1", "# @package _global_\ndefaults: [planner: random]"])
+@pytest.mark.parametrize(
+    "text", ["# @package experiment\nseed: 1", "# @package _global_\ndefaults: [planner: random]"]
+)
 def test_a_faulty_preset_is_shown_how_one_starts(run, preset, text):
     preset.write_text(text)
     with pytest.raises(UsageError, match="- override /planner: random"):
         run("experiment=mine", "env=maze")
+
+
+@pytest.mark.parametrize("top", ["", "---\n# @package _global_\n", "# Mine, é\n# @package _global_\n"])
+def test_a_preset_is_read_whatever_stands_at_its_top(run, toys, preset, top):
+    preset.write_text(f"{top}defaults: [override /planner: say]\nseed: 5\nplanner: {{action: 1}}", "utf-8")
+    config = run("experiment=mine", "env=gamble", "evaluator=once").config
+    assert (config["seed"], config["planner"]["action"]) == (5, 1)
 
 
 def test_overrides_in_a_list_are_refused():

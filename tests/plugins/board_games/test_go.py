@@ -37,7 +37,7 @@ def long_game(env, seed):
 
 
 @pytest.mark.skipif(GNU_GO is None, reason="GNU Go is not installed")
-@pytest.mark.parametrize(("size", "games"), [(2, 10), (3, 20), (4, 10), (9, 3), (19, 1)])
+@pytest.mark.parametrize(("size", "games"), [(2, 10), (3, 20), (4, 10), (8, 2), (9, 2), (11, 1), (19, 1)])
 def test_gnu_go_allows_the_same_moves(size, games):
     env, commands, ours = game("go", size=size), [f"boardsize {size}"], []
     for seed in range(games):

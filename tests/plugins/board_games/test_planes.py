@@ -37,27 +37,28 @@ def planes(env, state, observer):
     return [{env.grid.names[cell] for cell in np.flatnonzero(plane)} for plane in observation]
 
 
-def mask(env, state):
-    return np.isin(np.arange(env.actions), env.legal_actions(state))
+def assert_mirrors_play(env, cells, moves, seed=0):
+    assert sorted(moves) == list(range(env.actions))
+    rng, images = random.Random(seed), np.argsort(moves)
+    state = mirrored = env.initial_state()
+    while not env.is_over(state):
+        assert sorted(images[env.legal_actions(state)]) == env.legal_actions(mirrored)
+        action = rng.choice(env.legal_actions(state))
+        state, mirrored = env.step(state, action), env.step(mirrored, images[action])
+        for observer in (0, 1):
+            seen, image = (env.observe(each.position, observer).ravel() for each in (state, mirrored))
+            assert (seen[cells] == image).all()
+        assert (state.mover, state.returns) == (mirrored.mover, mirrored.returns)
 
 
 @pytest.mark.parametrize(("name", "options", "count"), SYMMETRIES)
 def test_mirrored_play_gives_mirrored_observations_moves_and_results(name, options, count):
-    env, rng = game(name, **options), random.Random(0)
+    env = game(name, **options)
     symmetries = env.symmetries()
     assert len({tuple(cells) for cells, _ in symmetries}) == len(symmetries) == count
     assert all((np.diff(order) == 1).all() for order in symmetries[0])
     for cells, moves in symmetries:
-        assert sorted(moves) == list(range(env.actions))
-        state = mirrored = env.initial_state()
-        while not env.is_over(state):
-            assert (mask(env, state)[moves] == mask(env, mirrored)).all()
-            action = rng.choice(env.legal_actions(state))
-            state, mirrored = env.step(state, action), env.step(mirrored, moves.tolist().index(action))
-            for observer in (0, 1):
-                seen, image = (env.observe(each.position, observer).ravel() for each in (state, mirrored))
-                assert (seen[cells] == image).all()
-            assert (state.mover, state.returns) == (mirrored.mover, mirrored.returns)
+        assert_mirrors_play(env, cells, moves)
 
 
 @pytest.mark.parametrize("name", GAMES)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import framework
 
 from .play import GAMES, cells_showing, game, legal_names, random_game
+from .test_planes import assert_mirrors_play
 from .test_playouts import assert_playouts_replay
 
 
@@ -77,7 +78,10 @@ def assert_sound(env, seed):
 @settings(max_examples=15)
 @given(data=st.data(), seed=st.integers(0, 10_000))
 def test_random_games_are_sound(name, data, seed):
-    assert_sound(game(name, **data.draw(OPTIONS[name])), seed)
+    env = game(name, **data.draw(OPTIONS[name]))
+    assert_sound(env, seed)
+    symmetries = env.symmetries()
+    assert_mirrors_play(env, *symmetries[-1 - seed % len(symmetries)], seed)
 
 
 @pytest.mark.parametrize("name", EXTREMES)

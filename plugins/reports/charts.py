@@ -176,11 +176,12 @@ def _laid_out(axes: "Axes") -> Any:
 def _scale_x(axes: "Axes", places: Sequence[float]) -> None:
     """With few values, each has a tick, and a name unless that would run into the one before."""
     levels = sorted(set(places))
-    if _spans_decades(levels):
+    is_logarithmic = _spans_decades(levels) or _grows_by_factors(levels)
+    if is_logarithmic:
         axes.set_xscale("log")
     if not 0 < len(levels) <= TICKS:
         return
-    spots = np.log(levels) if _spans_decades(levels) else np.array(levels, float)
+    spots = np.log(levels) if is_logarithmic else np.array(levels, float)
     character = np.ptp(spots) / (9 * _laid_out(axes).get_figwidth())  # its width along the axis
     names, taken = [], -math.inf
     for level, spot in zip(levels, spots, strict=True):
@@ -190,6 +191,14 @@ def _scale_x(axes: "Axes", places: Sequence[float]) -> None:
         taken = spot + half if names[-1] else taken
     axes.set_xticks(levels, names)
     axes.set_xticks([], minor=True)
+
+
+def _grows_by_factors(levels: Sequence[float]) -> bool:
+    """Whether a few sorted values, such as 250, 500 and 1000, lie more evenly on a logarithmic axis."""
+    if not 2 < len(levels) <= TICKS or levels[0] <= 0:
+        return False
+    linear, logarithmic = (np.diff(spots).min() / np.ptp(spots) for spots in (levels, np.log(levels)))
+    return logarithmic > linear
 
 
 def _spans_decades(values: Sequence[float]) -> bool:

@@ -178,6 +178,8 @@ def check_options(arguments):
     composer = Composer()
     sweep = Sweep(composer, [composer.normalise(own) for own in arguments if "=" in own])
     _, config = sweep.plan(0, BasicSweeper.split_arguments(sweep.parsed, None)[0][0])
+    for name in config.keys() & registry().offers["tracker"].keys():
+        check_component("tracker", config.pop(name) | {"name": name})
     Settings.checked(config)
     for key, node in config.items():
         if isinstance(node, dict) and "name" in node:

@@ -75,9 +75,10 @@ def test_a_wrong_example_is_noticed(desk, kind, text, message):
 
 
 def test_links_lead_somewhere_and_every_page_has_one():
-    reached = {ROOT / "README.md"}
+    reached = {page for page in PAGES if page.name == "README.md"}
     for page in PAGES:
         for file, anchor in links(page):
             assert file.exists() and (not anchor or anchor in anchors(file)), f"{page.name}: {file}#{anchor}"
             reached |= {file} - {page}
-    assert not set(PAGES) - reached, "Add the page to the index."
+    unreached = [page.name for page in PAGES if page not in reached]
+    assert not unreached, "Add a link to docs/README.md."

@@ -22,6 +22,8 @@ SMALL = {
 # composed and its options are checked against their schemas; the block is compiled and its imports are made.
 OUTSIDE = {
     r"hydra/launcher=slurm": "a cluster",
+    r"=gtp\b": "GNU Go",
+    r"framework gtp\b": "a Go program",
 }
 
 # Commands that start with these are not Playout's, and are left alone.

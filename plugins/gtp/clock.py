@@ -42,14 +42,15 @@ class Clock:
 
 @contextmanager
 def hurried(agent: Agent, seconds: float) -> Iterator[None]:
-    """Caps the agent's option `seconds`, if it has one. Its own budget holds too."""
-    own = getattr(agent, "options", None)
+    """Caps the option `seconds` of a planner, or of a trained agent's `search`. Its own budget holds too."""
+    planner = getattr(agent, "search", agent)
+    own = getattr(planner, "options", None)
     if not (own and hasattr(own, "seconds") and seconds < (own.seconds or math.inf)):
         yield
         return
     # Changed in place, since a new planner would lack this one's network and tree.
-    vars(agent)["options"] = own.model_copy(update={"seconds": seconds})
+    vars(planner)["options"] = own.model_copy(update={"seconds": seconds})
     try:
         yield
     finally:
-        vars(agent)["options"] = own
+        vars(planner)["options"] = own

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import framework
-from framework import Decision, Options, Planner, UsageError
+from framework import Agent, Decision, Options, Planner, UsageError
 from framework.cli import main
 from framework.plugins.gtp.board import fixed_handicap, most_fixed_handicap
 from framework.plugins.gtp.clock import Clock
@@ -144,6 +144,17 @@ def test_the_clock_only_ever_shortens_a_move(own, commands, seconds):
     session(agent)(f"{commands};genmove b")
     assert agent.given == pytest.approx(seconds)
     assert agent.options.seconds == own
+
+
+def test_the_clock_reaches_the_search_of_a_trained_agent():
+    class Trained(Agent):
+        name, search = "trained", Lowest(TimedOptions())
+
+        def decide(self, *turn):
+            return self.search.decide(*turn)
+
+    session(Trained())("time_settings 0 10 1;genmove b")
+    assert Trained.search.given == pytest.approx(8.9)
 
 
 @pytest.mark.parametrize("control", [(300, 0, 0), (30, 20, 5), (0, 5, 1)])

@@ -21,6 +21,11 @@ from .lowering import WORD, as_integer, define, define_logic, primitive
 Bits = int  # a loaded bitboard: bit n is cell n
 TRUE = ir.IntType(1)(1)
 ONES, TOPS = unsigned(0x0101010101010101), unsigned(0x8080808080808080)  # a bit in every byte
+BYTE = unsigned(0xFF)
+# For each byte, the places of its set bits, a byte each.
+BYTE_PLACES = np.array(
+    [int.from_bytes([bit for bit in range(8) if byte >> bit & 1], "little") for byte in range(256)], np.uint64
+)
 
 
 def bitboard_layout(cells: int) -> np.dtype[np.void]:
@@ -213,6 +218,37 @@ def list_cells(bits: Bits, spacing: int, offset: int, out: Pointer, length: int)
             length += 1
             word &= word - unsigned(1)
         offset += spacing * 64
+    return length
+
+
+def _write_eight(typing: Any, out: Any, index: Any, places: Any, first: Any) -> Any:
+    """Writes `first` plus each of the eight bytes of `places` to a list, in one store."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        out, index, places, first = values
+        entry = out.type.pointee
+        eight = ir.VectorType(entry, 8)
+        cells = builder.zext(builder.bitcast(places, ir.VectorType(ir.IntType(8), 8)), eight)
+        firsts = builder.insert_element(eight(None), builder.trunc(first, entry), entry(0))
+        cells = builder.add(cells, builder.shuffle_vector(firsts, firsts, eight(None)))
+        builder.store(cells, builder.bitcast(builder.gep(out, [index]), eight.as_pointer()), align=4)
+
+    return types.void(out, types.int64, types.uint64, types.int64), generate
+
+
+write_eight = intrinsic(_write_eight)
+
+
+@inline
+def list_many_cells(bits: Bits, out: Pointer) -> int:
+    """Lists a crowded bitboard a byte at a time. Spare entries are written only where later cells will be."""
+    length, total = 0, count(bits)
+    for index, word in enumerate(words(bits)):
+        first = 64 * index
+        while word and length + 8 <= total:
+            write_eight(out, length, BYTE_PLACES[word & BYTE], first)
+            length, first, word = length + count(word & BYTE), first + 8, word >> unsigned(8)
+        length = list_cells(join((word,)), 1, first, out, length)
     return length
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from framework import NOBODY
 from framework.compiled import Pointer, Record, below, draw, inline, signed, unsigned
 
-from .bitboards import Bits, list_cells, load, store
+from .bitboards import Bits, list_many_cells, load, store
 from .grid import bit
 from .lowering import local_copy
 from .turns import empty_cells
@@ -29,7 +29,7 @@ def swap(state: Record) -> None:
 
 @inline
 def legal(setup: Record, state: Record, mover: int, actions: Pointer) -> int:
-    length = list_cells(empty_cells(setup, state), 1, 0, actions, 0)
+    length = list_many_cells(empty_cells(setup, state), actions)
     if may_swap(setup, state):
         actions[length] = setup.size
         return length + 1
@@ -72,7 +72,7 @@ def fill_at_random(
     game could have ended on the way there. If it does not, the playout goes on from those stones.
     """
     state, stream = local_copy(state), local_copy(rng)
-    length = list_cells(empty_cells(setup, state), 1, 0, actions, 0)
+    length = list_many_cells(empty_cells(setup, state), actions)
     played = drawn = 0
     horizon = length  # the game may be over after this many moves
     while state.mover != NOBODY:

@@ -11,6 +11,7 @@ from framework.plugins.board_games.bitboards import (
     bitboard_layout,
     count,
     list_cells,
+    list_many_cells,
     load,
     nth_bit,
     nth_cell,
@@ -44,6 +45,20 @@ def test_bitboards_behave_as_integers_of_their_width(width, data):
     assert [int.from_bytes(board.tobytes(), "little") for board in boards[2:]] == [
         value % 2**width for value in expected
     ]
+
+
+@compiled
+def list_many(boards, out):
+    return list_many_cells(load(boards[0]), out)
+
+
+@given(st.sets(st.integers(0, 191)), st.booleans())
+def test_a_crowded_bitboard_is_listed_without_a_write_past_the_list(cells, is_inverted):
+    cells = sorted(set(range(192)) - cells if is_inverted else cells)
+    stored = bytearray(sum(1 << cell for cell in cells).to_bytes(24, "little"))
+    listed = np.full(200, -1, np.int32)
+    assert list_many(np.frombuffer(stored, bitboard_layout(192)), listed) == len(cells)
+    assert listed.tolist() == cells + [-1] * (200 - len(cells))
 
 
 @given(st.integers(0, 2**64 - 1) | st.sampled_from([0, 2**63, 2**64 - 1]))

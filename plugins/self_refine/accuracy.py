@@ -1,0 +1,139 @@
+"""The accuracy evaluator: how often the chosen answer is right, beside baselines that make as many calls."""
+
+from collections import Counter
+from contextlib import closing
+from dataclasses import replace
+from typing import Literal
+
+from pydantic import Field
+
+from framework import (
+    Agent,
+    Environment,
+    Evaluator,
+    Metrics,
+    Options,
+    Run,
+    Text,
+    UsageError,
+    derive_seed,
+    notify,
+)
+from framework.pipeline import resume_command
+
+from .attempts import Attempt, Candidate
+from .baselines import BASELINES
+from .dialogue import cost
+from .environment import QUESTIONS, Questions
+from .files import MOST_PROBLEMS
+from .planner import LanguagePlanner
+from .reading import final_answer, is_right
+from .records import PROBLEMS, Records, Solved
+from .scores import METRICS, comparison, curves, mention_faults, summarise
+
+
+class AccuracyOptions(Options):
+    problems: int | None = Field(ge=1, le=MOST_PROBLEMS)
+    baselines: list[Literal["direct", "majority_vote", "best_of_n"]]
+
+
+class Accuracy(Evaluator):
+    options: AccuracyOptions
+    needs = (QUESTIONS,)
+
+    @classmethod
+    def preference(cls, env: Environment) -> int:
+        return 2
+
+    def metric_names(self, env: Environment) -> list[str]:
+        return [*METRICS, *(f"lead_over_{name}" for name in self.options.baselines)]
+
+    def evaluate(self, env: Environment, agent: Agent, run: Run) -> Metrics:
+        assert isinstance(env, Questions)
+        total = min(self.options.problems or MOST_PROBLEMS, len(env.problems))
+        with closing(Records(run.folder)) as records:
+            _check_unchanged(records, env)
+            try:
+                self._solve_missing(env, agent, run, records, total)
+            except UsageError as error:
+                raise UsageError(
+                    f"{error}\n{len(records.solved)} of {total} problems are finished, and every reply "
+                    f"so far is saved. Carry on with: {resume_command(run.folder)}"
+                ) from None
+        solved = records.in_order()
+        mention_faults(solved)
+        if total == 1:
+            chosen = solved[0].attempts[agent.name].chosen
+            run.show(Text(f"Answer: {chosen.final or 'none'}", chosen.text))
+        if len(solved[0].attempts) > 1:
+            run.show(comparison(solved))
+            run.show(curves(solved))
+        return summarise(solved)
+
+    def _solve_missing(self, env: Questions, agent: Agent, run: Run, records: Records, total: int) -> None:
+        missing = [number for number in range(total) if number not in records.solved]
+        baselines, threads = self._baselines(env, agent), run.workers
+        if isinstance(agent, LanguagePlanner):
+            # Waiting for a server takes no core, and a local model takes all of them by itself.
+            threads = agent.model.concurrency
+            if threads > 1:
+                threads = run.config.get("workers", threads)
+            _announce(agent, baselines, len(missing))
+        at_once = max(1, min(threads, len(missing)))
+
+        def solve(number: int) -> None:
+            question, seed = env.problems[number].question, derive_seed(run.seed, "problem", number)
+            paid: Counter[str] = Counter()
+            if isinstance(agent, LanguagePlanner):
+                line = records.line(number, agent.model, threads // at_once)
+                own = agent.attempt(line, question, seed)
+                others = {
+                    name: BASELINES[name](line, question, seed, own.usage["calls"]) for name in baselines
+                }
+                attempts = {agent.name: own, **others}
+                for reply in line.known.values():
+                    paid.update(cost(reply))
+            else:
+                text = str(agent.decide(env, env.initial_state(number), 0, seed).action)
+                attempts = {agent.name: Attempt([Candidate(text, final_answer(text))], [(0, 0)], {})}
+            records.add(_marked(env, number, attempts, dict(paid)))
+
+        with (
+            run.progress(agent.name, total, "problem", done=total - len(missing)) as bar,
+            closing(replace(run, workers=at_once).map(solve, missing)) as finished,
+        ):
+            for _ in finished:
+                bar.update()
+
+    def _baselines(self, env: Questions, agent: Agent) -> list[str]:
+        """None where there is nothing to compare: without a key, or beside a single call."""
+        if env.problems[0].key is None or not isinstance(agent, LanguagePlanner) or agent.planned_calls == 1:
+            return []
+        return [name for name in dict.fromkeys(self.options.baselines) if name != agent.name]
+
+
+def _marked(env: Questions, number: int, attempts: dict[str, Attempt], paid: dict[str, int]) -> Solved:
+    """The first use of the key, once every planner has finished."""
+    question, key = env.problems[number]
+    right = {
+        name: [is_right(candidate.final, key) for candidate in attempt.candidates]
+        for name, attempt in attempts.items()
+        if key is not None
+    }
+    return Solved(number, question, key, attempts, right, paid)
+
+
+def _announce(agent: LanguagePlanner, baselines: list[str], problems: int) -> None:
+    calls = f"{agent.name} plans {agent.planned_calls * problems:,} calls to the model."
+    if costly := [name for name in baselines if name != "direct"]:
+        calls += f" So may {' and '.join(costly)}, to compare with; 'evaluator.baselines=[]' saves those."
+    notify(calls)
+
+
+def _check_unchanged(records: Records, env: Questions) -> None:
+    for number, solved in records.solved.items():
+        if list(env.problems[number : number + 1]) != [(solved.question, solved.key)]:
+            raise UsageError(
+                f"Problem {number + 1} has changed since it was solved. "
+                f"Restore env.file, or delete that problem's line from the run's {PROBLEMS}."
+            )

@@ -38,6 +38,7 @@ TINY = {
     "batch_size": 4,
     "round_moves": 4,
     "curve_points": 0,
+    "model": "scripted",
 }
 # The real limit takes seconds a game to reach. No environment here lies between the two.
 STATE_LIMIT = patch("framework.plugins.tabular.model.ROOMS", (2**13,))
@@ -85,7 +86,7 @@ def seats():
 def play_at_the_terminal(agent, env):
     state = env.initial_state()
     player = max(state.mover, 0)
-    action = env.legal_actions(state, player)[-1]
+    action = env.legal_actions(state, player)[-1] if env.actions else "any text"
     with patch("sys.stdin", io.StringIO(env.action_name(state, action))), redirect_stdout(io.StringIO()):
         assert agent.plan(env, state, player=player).action == action
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from contextlib import closing
 from dataclasses import replace
+from itertools import count
 from typing import Literal
 
 from pydantic import Field
@@ -81,11 +82,19 @@ class Accuracy(Evaluator):
             _announce(agent, baselines, len(missing))
         at_once = max(1, min(threads, len(missing)))
 
+        bar, calls = run.progress(agent.name, total, "problem", done=total - len(missing)), count(1)
+        bar.miniters, bar.dynamic_miniters, bar.smoothing = 0, False, 0
+
+        def show_call() -> None:
+            """A problem can take minutes."""
+            bar.set_postfix_str(f"{next(calls)} calls", refresh=False)
+            bar.update(0)
+
         def solve(number: int) -> None:
             question, seed = env.problems[number].question, derive_seed(run.seed, "problem", number)
             paid: Counter[str] = Counter()
             if isinstance(agent, LanguagePlanner):
-                line = records.line(number, agent.model, threads // at_once)
+                line = records.line(number, agent.model, threads // at_once, show_call)
                 own = agent.attempt(line, question, seed)
                 others = {
                     name: BASELINES[name](line, question, seed, own.usage["calls"]) for name in baselines
@@ -98,10 +107,7 @@ class Accuracy(Evaluator):
                 attempts = {agent.name: Attempt([Candidate(text, final_answer(text))], [(0, 0)], {})}
             records.add(_marked(env, number, attempts, dict(paid)))
 
-        with (
-            run.progress(agent.name, total, "problem", done=total - len(missing)) as bar,
-            closing(replace(run, workers=at_once).map(solve, missing)) as finished,
-        ):
+        with bar, closing(replace(run, workers=at_once).map(solve, missing)) as finished:
             for _ in finished:
                 bar.update()
 

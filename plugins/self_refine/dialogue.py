@@ -12,10 +12,9 @@ from framework.workers import in_threads
 
 from .attempts import Candidate
 from .models.model import Model, Purpose, Reply, Request
-from .reading import final_answer, grade_in
+from .reading import final_answer, grade_in, printable
 
 SLOT = re.compile(r"\{(question|answer)\}")  # other braces, as in \boxed{}, are text
-UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 @dataclass
@@ -83,7 +82,8 @@ class Dialogue:
     def _ask(self, purpose: Purpose, answers: dict[int, str], critique: str = "") -> list[Reply]:
         """A reply about each labelled answer. One that is of no use is asked for again, a few times."""
         turns = {answer: self._turns(purpose, answer, critique) for answer in set(answers.values())}
-        replies, wanted = {}, list(answers)
+        replies: dict[int, Reply] = {}
+        wanted = list(answers)
         for attempt in range(1 + self._options.reasks):
             requests = [
                 Request(
@@ -113,7 +113,7 @@ class Dialogue:
         elif purpose == "grade" and _grade(reply) is None:
             fault = "unreadable_grades"
         self.usage.update(cost(reply))
-        self.usage.update(filter(None, (fault, reply.is_cut_off and "cut_off_replies")))
+        self.usage.update(filter(None, (fault, "cut_off_replies" if reply.is_cut_off else None)))
         return fault is not None and not reply.is_overlong
 
     def _turns(self, purpose: Purpose, answer: str, critique: str) -> tuple[str, ...]:
@@ -138,6 +138,6 @@ def _grade(reply: Reply) -> float | None:
 
 
 def _tidy(reply: Reply) -> Reply:
-    """Without the thoughts of a reasoning model, or codes that a terminal would obey."""
+    """Without the thoughts of a reasoning model."""
     text = reply.text.rpartition("</think>")[2].partition("<think>")[0]
-    return reply._replace(text=UNPRINTABLE.sub("", text).strip())
+    return reply._replace(text=printable(text))

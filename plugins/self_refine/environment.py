@@ -10,7 +10,7 @@ from pydantic import Field, field_validator, model_validator
 from framework import NOBODY, Environment, Need, Options, State, derive_seed
 
 from .files import MOST_PROBLEMS, Problem, key_in, read_problems
-from .reading import final_answer, is_right
+from .reading import final_answer, is_right, printable
 
 EXAMPLES = Path(__file__).with_name("examples.jsonl")
 TERMS = 5
@@ -76,7 +76,7 @@ class WordProblems(Questions):
             self.problems = read_problems(Path(options.file or EXAMPLES))
         else:
             key = None if options.answer is None else key_in(options.answer, "env.answer")
-            self.problems = [Problem(options.question.strip(), key)]
+            self.problems = [Problem(printable(options.question), key)]
 
 
 class SumsOptions(Options):

@@ -10,11 +10,13 @@ from typing import NamedTuple
 
 from framework import UsageError
 
-from .reading import BOXED, LONGEST_ANSWER
+from .reading import BOXED, LONGEST_ANSWER, printable
 
 MOST_BYTES, MOST_PROBLEMS = 200 * 2**20, 100_000
 COLUMNS = {"question": ("question", "problem"), "answer": ("answer", "solution")}  # the first name wins
 DECIMAL_COMMA = re.compile(r"\D{0,3}(\d[\d. ]*,(\d{1,2}|\d{4,})|0,\d+|\d+(\.\d{3}){2,})\D*")
+SPREADSHEET_ERROR = re.compile(r"nan|n/a|#.*[!?]|#n/a", re.I)
+LEDGER_NEGATIVE = re.compile(r"\D?[\d.]+-|\(\D?[\d.]+\)")
 EITHER_WAY = re.compile(r"\D{0,3}[1-9]\d{0,2}[.,]\d{3}\D*")  # where commas may be decimal points
 
 
@@ -42,14 +44,14 @@ def read_problems(path: Path) -> list[Problem]:
 def key_in(answer: str, place: str) -> str:
     """The right answer alone. A worked solution has it after its last ####, or in its last box."""
     boxes = BOXED.findall(answer)
-    key = (boxes[-1] if boxes and "####" not in answer else answer.rpartition("####")[2]).strip()
-    if not key:
-        raise UsageError(f"{place}: the answer is empty. Fill it in.")
+    key = printable(boxes[-1] if boxes and "####" not in answer else answer.rpartition("####")[2])
+    if not key or SPREADSHEET_ERROR.fullmatch(key):
+        raise UsageError(f"{place}: the answer is {key or 'empty'}. Fill it in.")
     if "\n" in key or len(key) > LONGEST_ANSWER:
         raise UsageError(f"{place}: the answer is a long text. End it with #### and the answer alone.")
-    if DECIMAL_COMMA.fullmatch(key):
+    if DECIMAL_COMMA.fullmatch(key) or LEDGER_NEGATIVE.fullmatch(key):
         raise UsageError(
-            f"{place}: the answer {key!r} is ambiguous. Write a number as 1234.5, a list as 1, 5."
+            f"{place}: the answer {key!r} is ambiguous. Write a number as -1234.5, a list as 1, 5."
         )
     return key
 
@@ -123,6 +125,8 @@ def _problem(cells: list[object], place: str) -> Problem:
     question, answer = cells
     if not (isinstance(question, str) and question.strip()):
         raise UsageError(f"{place}: the question is empty, or is no text. Fill it in.")
+    if question.strip().lower() in ("total", "sum"):
+        raise UsageError(f"{place} is a spreadsheet's total, and no problem. Delete it.")
     if not isinstance(answer, str):
         raise UsageError(f"{place}: the answer is neither a number nor text. Fill it in.")
-    return Problem(question.strip(), key_in(answer, place))
+    return Problem(printable(question), key_in(answer, place))

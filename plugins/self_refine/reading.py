@@ -24,6 +24,12 @@ GRADE = re.compile(
     r"(?P<grade>[-+]?\d{1,9}(?:\.\d+)?)(?!\d| to -?\d)(?: ?(?:/|out of) ?(?P<scale>\d+))?",
     re.I,
 )
+UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Without codes that a terminal would obey, or that no file can hold."""
+    return UNPRINTABLE.sub("", text).replace("\N{NO-BREAK SPACE}", " ").strip()
 
 
 def final_answer(reply: str, is_cut_off: bool = False) -> str | None:

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
@@ -100,9 +100,10 @@ class Records:
         self._problems.start(self.in_order())
         self._calls.start(calls)
 
-    def line(self, problem: int, model: Model, threads: int) -> Line:
+    def line(self, problem: int, model: Model, threads: int, after_call: Callable[[], None]) -> Line:
         def save(fingerprint: int, reply: Reply) -> None:
             self._calls.add(Call(problem, fingerprint, reply))
+            after_call()
 
         return Line(model, threads, self._known.pop(problem, {}), save)
 

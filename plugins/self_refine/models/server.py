@@ -27,7 +27,7 @@ SENT_HEADERS = {
     "user-agent",
 }
 THIS_MACHINE = re.compile(r"localhost|127(\.\d+){3}|::1|0\.0\.0\.0")
-OVERLONG = re.compile(r"context[ _](length|size|window)|model.len|(prompt|input) is too long", re.I)
+OVERLONG = re.compile(r"context[ _](length|size|window)|model.len|is too long|prompt has \d+ tokens", re.I)
 FILTERED = ("content_filter", "invalid_prompt")
 GREETING_SECONDS = 10
 LONGEST_QUOTE = 300

@@ -30,7 +30,7 @@ from .files import MOST_PROBLEMS
 from .planner import LanguagePlanner
 from .reading import final_answer, is_right
 from .records import PROBLEMS, Records, Solved
-from .scores import METRICS, comparison, curves, mention_faults, summarise
+from .scores import METRICS, curves, mention_faults, summarise
 
 
 class AccuracyOptions(Options):
@@ -57,6 +57,8 @@ class Accuracy(Evaluator):
             try:
                 self._solve_missing(env, agent, run, records, total)
             except UsageError as error:
+                if records.is_empty():
+                    raise
                 raise UsageError(
                     f"{error}\n{len(records.solved)} of {total} problems are finished, and every reply "
                     f"so far is saved. Carry on with: {resume_command(run.folder)}"
@@ -67,7 +69,6 @@ class Accuracy(Evaluator):
             chosen = solved[0].attempts[agent.name].chosen
             run.show(Text(f"Answer: {chosen.final or 'none'}", chosen.text))
         if len(solved[0].attempts) > 1:
-            run.show(comparison(solved))
             run.show(curves(solved))
         return summarise(solved)
 

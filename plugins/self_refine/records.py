@@ -111,6 +111,9 @@ class Records:
         self._problems.add(solved)
         self.solved[solved.number] = solved
 
+    def is_empty(self) -> bool:
+        return not (self.solved or self._calls.path.stat().st_size)
+
     def in_order(self) -> list[Solved]:
         return [self.solved[number] for number in sorted(self.solved)]
 

@@ -1,4 +1,4 @@
-"""The metrics, table and plot of finished problems."""
+"""The metrics and the plot of finished problems."""
 
 import math
 from collections import Counter
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from framework import Estimate, Plot, Table, notify
+from framework import Estimate, Plot, notify
 from framework.statistics import Z, mean, proportion
 
 from .records import Solved
@@ -49,18 +49,6 @@ def mention_faults(solved: list[Solved]) -> None:
         for fault, advice in FAULTS.items():
             if usage[fault]:
                 notify(f"In {usage['calls']:,} calls of {name}, {usage[fault]:,} {advice}.")
-
-
-def comparison(solved: list[Solved]) -> Table:
-    own, rows = next(iter(solved[0].attempts)), []
-    for name in solved[0].attempts:
-        shares = (_accuracy(solved, name), _any_correct(solved, name))
-        lead = "" if name == own else " ".join(_lead(solved, own, name).formatted())
-        calls = _usage(solved, name)["calls"] / len(solved)
-        rows.append((name, f"{calls:.4g}", *(" ".join(share.formatted()) for share in shares), lead))
-    return Table(
-        "Beside the baselines", ("planner", "calls", "accuracy", "any correct", f"{own}'s lead"), rows
-    )
 
 
 def curves(solved: list[Solved]) -> Plot:

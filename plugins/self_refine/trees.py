@@ -49,11 +49,13 @@ def _problem_html(solved: Solved) -> str:
             )
             todo += ["</ul></li>", *reversed(children[item])]
 
+    gist = shorten(solved.question, 120)
+    question = "" if gist == solved.question else f"<pre>{escape(solved.question)}</pre>"
     key = "" if solved.key is None else f"<p>Key: {escape(solved.key)}</p>"
     return (
         f"<details{' open' * (solved.number < OPEN_TREES)}><summary>{solved.number + 1}. "
-        f"{_final_html(attempt.chosen, marks[chosen])} {escape(shorten(solved.question, 120))}</summary>"
-        f"<pre>{escape(solved.question)}</pre>{key}<ul>{''.join(pieces)}</ul></details>"
+        f"{_final_html(attempt.chosen, marks[chosen])} {escape(gist)}</summary>"
+        f"{question}{key}<ul>{''.join(pieces)}</ul></details>"
     )
 
 

@@ -24,6 +24,7 @@ OUTSIDE = {
     r"hydra/launcher=slurm": "a cluster",
     r"=gtp\b": "GNU Go",
     r"framework gtp\b": "a Go program",
+    r"planner\.model=\w+/|planner\.server=": "a language model",
 }
 
 # Commands that start with these are not Playout's, and are left alone.

@@ -90,7 +90,10 @@ def _tokens(usage: Counter[str]) -> int:
 
 
 def _average(values: Sequence[int]) -> float | Estimate:
-    return mean(values) if len(set(values)) > 1 else values[0]
+    if len(set(values)) == 1:
+        return values[0]
+    average = mean(values)
+    return average._replace(low=max(0.0, average.low))
 
 
 def _accuracy(solved: list[Solved], name: str) -> Estimate:

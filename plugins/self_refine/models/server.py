@@ -65,7 +65,9 @@ class Server(Model):
         try:
             return _read(client.chat.completions.create(**body))
         except openai.APIStatusError as error:
-            if error.status_code == 413 or (error.status_code in (400, 422) and OVERLONG.search(str(error))):
+            if error.status_code == 413 or (
+                error.status_code in (400, 422) and OVERLONG.search(error.response.text)
+            ):
                 return Reply("", is_overlong=True)
             if error.code in FILTERED:
                 return Reply("")

@@ -95,8 +95,13 @@ def test_an_answer_too_long_to_rewrite_is_left_and_the_search_goes_on(ask, serve
     assert (found.usage["overlong_requests"], found.candidates[2].parent) == (1, 1)
 
 
-def test_a_question_too_long_for_the_context_costs_one_call_and_spares_the_others(run, server, served):
-    server.respond = lambda body: TOO_LONG if "choir" in str(body) else None
+@pytest.mark.parametrize(
+    "too_long", [TOO_LONG, (400, {"detail": "The prompt has 2752 tokens, but the model takes 1024"}, {})]
+)
+def test_a_question_too_long_for_the_context_costs_one_call_and_spares_the_others(
+    run, server, served, too_long
+):
+    server.respond = lambda body: too_long if "choir" in str(body) else None
     metrics = run(*served).metrics
     assert (metrics["problems"], metrics["overlong_requests"], metrics["calls"]) == (3, 1, (7 + 1 + 7) / 3)
 

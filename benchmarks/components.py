@@ -1,10 +1,9 @@
 """Every installed component in a small job and a large one, from Python and from the command line.
 
-Times are CPU seconds of a whole run on one worker, with its report and a warm compile cache. The large job
-is ten times the usual size, or as much of that as takes a second or so.
+Times are CPU seconds of a whole run on one thread, with its report and a warm compile cache. The large job
+is ten times the usual size, or as much of that as takes about two seconds.
 """
 
-import math
 import os
 import subprocess
 import sys
@@ -14,14 +13,15 @@ from collections.abc import Iterator
 from contextlib import redirect_stderr
 from io import StringIO
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import framework
+from framework.composition import Composer, plain
 from framework.registry import KINDS, registry
 
-STAGES = ("connect_four", "gridworld", "maze", "bandit")  # a component plays the first that it fits
+STAGES = ("connect_four", "gridworld", "maze", "bandit", "matching_pennies")  # the first that fits
 SMALL = {"iterations": 100, "steps": 10_000, "games": 2, "problems": 10, "maps": 2, "episodes": 10}
-USUAL_IF_NULL, WORK_SECONDS = 100, 1.0  # the first is a multiple of the small size
+USUAL_IF_NULL, MOST_SECONDS = 100, 2.0  # the first is a multiple of the small size
 
 QUICK_CURVE = "learner.curve_points=1 learner.warmup_steps=1000"
 SETTINGS = {
@@ -37,7 +37,7 @@ SETTINGS = {
     "regret": "planner=sh planner.iterations=1000",
 }
 # Exact methods have no size but that of their game.
-GAMES = ("env=tic_tac_toe", "env=tic_tac_toe env.columns=4")
+GAMES = {"3x3 board": "env=tic_tac_toe", "3x4 board": "env=tic_tac_toe env.columns=4"}
 LARGE_WORLDS = ("maze env.size=256", "bandit env.arms=10000", "hex env.size=19", "go env.size=19")
 
 
@@ -63,11 +63,11 @@ def cases() -> Iterator[Case]:
 
 
 def _case(kind: str, name: str, stage: str) -> Case:
-    options: dict[str, Any] = framework.make(kind, name).config()
+    options = plain(Composer().compose([f"{kind}={name}"]))[kind]
     rest = "planner=random" if kind == "evaluator" else "evaluator=episodes evaluator.episodes=2"
     overrides = f"env={stage} {rest} {kind}={name} {SETTINGS.get(name, '')}".split()
     if size := next((key for key in SMALL if key in options), None):
-        usual = options[size] or USUAL_IF_NULL * SMALL[size]
+        usual = max(SMALL[size], options[size] or USUAL_IF_NULL * SMALL[size])
         return Case(f"{kind}={name}", overrides, f"{kind}.{size}", usual)
     key = "evaluator.episodes" if kind == "planner" else None
     return Case(f"{kind}={name}", overrides, key, USUAL_IF_NULL * SMALL["episodes"])
@@ -78,13 +78,11 @@ def _complete(overrides: list[str], folder: str) -> list[str]:
     return [*last_of_each.values(), "workers=1", "wandb.mode=disabled", f"hydra.run.dir='{folder}'"]
 
 
-def from_python(overrides: list[str]) -> tuple[float, float]:
-    """The seconds of the run, and those of its learning and evaluation alone."""
+def from_python(overrides: list[str]) -> float:
     with tempfile.TemporaryDirectory() as folder, redirect_stderr(StringIO()):
         started = time.process_time()
-        result = framework.run(*_complete(overrides, folder))
-        spent = time.process_time() - started
-    return spent, min(spent, sum(result.seconds.values()))
+        framework.run(*_complete(overrides, folder))
+        return time.process_time() - started
 
 
 def from_the_command_line(overrides: list[str]) -> float:
@@ -95,27 +93,38 @@ def from_the_command_line(overrides: list[str]) -> float:
         return sum(os.times()[2:4]) - sum(before[2:4])
 
 
-def row(case: Case) -> tuple[str, ...]:
+def jobs(case: Case) -> Iterator[tuple[str, list[str]]]:
+    """Sizes and their overrides, from the small one up."""
     if case.key is None:
-        jobs, unit, sizes = [[*case.overrides, *game.split()] for game in GAMES], "board", ["3x3", "3x4"]
-        from_python(jobs[0])  # compiles
-    else:
-        unit = case.key.partition(".")[2]
-        small = [*case.overrides, f"{case.key}={SMALL[unit]}"]
-        from_python(small)
-        affordable = SMALL[unit] * 10 ** max(1, round(math.log10(WORK_SECONDS / from_python(small)[1])))
-        large = min(10 * case.usual, affordable)
-        jobs, sizes = [small, [*case.overrides, f"{case.key}={large}"]], [f"{SMALL[unit]:,}", f"{large:,}"]
-    seconds = [*(from_python(job)[0] for job in jobs), *map(from_the_command_line, jobs)]
-    return case.label, unit, *sizes, *(f"{spent:.2f}" for spent in seconds)
+        for board, game in GAMES.items():
+            yield board, [*case.overrides, *game.split()]
+        return
+    unit = case.key.partition(".")[2]
+    size = SMALL[unit]
+    while size <= 10 * case.usual:
+        yield f"{size:,} {unit}", [*case.overrides, f"{case.key}={size}"]
+        size *= 10
+
+
+def row(case: Case) -> tuple[str, ...]:
+    (small_size, small), *larger = jobs(case)
+    from_python(small)  # compiles
+    least = from_python(small)
+    for large_size, large in larger:  # noqa: B007
+        most = from_python(large)
+        if 10 * (most - least) > MOST_SECONDS:
+            break
+    seconds = least, most, from_the_command_line(small), from_the_command_line(large)
+    return case.label, small_size, large_size, *(f"{spent:.2f}" for spent in seconds)
 
 
 def main() -> None:
+    os.environ["OMP_NUM_THREADS"] = "1"  # a thread that waits counts as CPU time too
     rows = []
     for case in cases():
         try:
             rows.append(row(case))
         except framework.UsageError as refusal:
             print(f"{case.label} is left out: {str(refusal).splitlines()[0]}")
-    header = ("component", "size in", "small", "large", "Python, small", "large", "command, small", "large")
+    header = ("component", "small", "large", "Python, small", "large", "command, small", "large")
     print(framework.Table("CPU seconds of a run", header, rows))

@@ -174,6 +174,8 @@ def quoted(text: object) -> str:
 
 
 def _parsable(value: str) -> str:
+    if "," in value and re.fullmatch(r"""[^\[({'"]*\w \w[^\[({'"]*""", value):  # a sentence, not a sweep
+        return quoted(value)
     try:
         OverridesParser.create().parse_override(f"key={value}")
     except HydraException:  # a path or a sentence with characters that Hydra's grammar lacks

@@ -14,7 +14,6 @@ import signal
 import pytest
 
 from framework import UsageError
-from tests.conftest import ROOT
 from tests.docs.pages import PAGES, Example, anchors, examples, links
 from tests.docs.reader import Reader
 

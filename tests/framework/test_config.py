@@ -51,6 +51,12 @@ def test_a_mistake_is_named_before_any_work(run, tmp_path, overrides, message):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_sentence_with_a_comma_is_no_sweep(run):
+    assert (
+        run(*QUICK, "wandb.project=Add 3 apples, then 4").config["wandb"]["project"] == "Add 3 apples, then 4"
+    )
+
+
 def test_a_plus_changes_nothing(run):
     assert run(*QUICK).config == run(*(f"+{override}" for override in QUICK)).config
 

@@ -18,6 +18,7 @@ from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
 from hydra.types import HydraContext, RunMode
+from omegaconf import OmegaConf
 
 from framework import storage
 from framework.checkpoints import on_stop_signal
@@ -56,7 +57,9 @@ class Sweep:
             preset = [
                 f"{key}={values}" for key, values in (self.config.hydra.sweeper.get("params") or {}).items()
             ]
-            self.arguments = _last_of_each([*preset, *self.config.hydra.overrides.task])
+            # Unresolved, so that ${planner.iterations} is each job's own.
+            typed: Any = OmegaConf.to_container(self.config.hydra.overrides.task, resolve=False)
+            self.arguments = _last_of_each([*preset, *typed])
             self.parsed: list[Override] = OverridesParser.create(composer.loader).parse_overrides(
                 self.arguments
             )

@@ -186,6 +186,13 @@ def test_the_command_line_replaces_a_presets_values(sweep):
     assert [result["config"]["seed"] for result in results().values()] == [7, 8]
 
 
+@pytest.mark.parametrize("kind", [("-m",), ("maximize=height", "hydra.sweeper.n_trials=2")])
+def test_a_reference_to_a_swept_key_is_each_jobs_own(sweep, kind):
+    assert sweep(*kind, "seed=7,8", "evaluator.count=${seed}")[0] == 0
+    configs = [result["config"] for result in results().values()]
+    assert len(configs) == 2 and all(config["evaluator"]["count"] == config["seed"] > 0 for config in configs)
+
+
 def test_the_same_command_with_more_seeds_runs_only_the_new_ones(sweep, calls):
     assert sweep("-m", "seed=0,1")[0] == sweep("-m", "seed=0,1,2")[0] == 0
     assert calls == ["0", "1", "2"]

@@ -8,6 +8,7 @@ SMALL = {
     "games": 2,
     "problems": 4,
     "positions": 4,
+    "move_limit": 50,
     "maps": 2,
     "starts": 2,
     "worlds": 4,

@@ -135,21 +135,24 @@ def arguments_of(command):
 
 @contextmanager
 def small_budgets(unless):
-    """Components check their options as written and are built with small ones. A grid keeps two jobs."""
+    """Components work with small options, but check and record those written. A grid keeps three jobs."""
     build, split = Registry.build, BasicSweeper.split_arguments
 
     def build_small(self, kind, config, key=None):
         check_component(kind, config)
-        return build(self, kind, shrunk(config), key)
+        component = build(self, kind, shrunk(config), key)
+        recorded = component.config() | {name: config[name] for name in config.keys() & needs.SMALL.keys()}
+        component.config = recorded.copy
+        return component
 
-    def first_and_last(*arguments):
+    def three_jobs(*arguments):
         (jobs,) = split(*arguments)
-        return [jobs[:: max(1, len(jobs) - 1)]]
+        return [jobs[:2] + jobs[2:][-1:]]
 
     with pytest.MonkeyPatch.context() as patches:
         if not unless:
             patches.setattr(Registry, "build", build_small)
-            patches.setattr(BasicSweeper, "split_arguments", first_and_last)
+            patches.setattr(BasicSweeper, "split_arguments", three_jobs)
         yield
 
 

@@ -65,6 +65,10 @@ class Pairing(NamedTuple):
     translate: Callable[[str, int, int], list[str]]  # a move of ours, by a player, on so many columns
     options: dict[str, Any]
 
+    def names(self, env: Environment, state: State, action: int) -> list[str]:
+        """Their names for the moves that make one of ours."""
+        return self.translate(env.action_name(state, action), state.mover, env.observation_shape[-1])
+
 
 PAIRINGS = (
     Pairing("connect_four", "connect_four", _drop, {}),
@@ -91,6 +95,16 @@ OTHER_SIZES = (
 )
 
 
+def their_name(theirs: Any, move: int) -> str:
+    return theirs.action_to_string(move).rstrip("*")
+
+
+def follow(theirs: Any, names: list[str]) -> None:
+    """Makes the named moves in OpenSpiel's state."""
+    for name in names:
+        theirs.apply_action(next(move for move in theirs.legal_actions() if their_name(theirs, move) == name))
+
+
 def middle_game(env: Environment, pairing: Pairing, seed: int) -> tuple[State, Any]:
     """The position halfway through a game of `uct` against itself, on both sides."""
     planner, states = framework.make("planner", "uct"), [env.initial_state()]
@@ -101,9 +115,7 @@ def middle_game(env: Environment, pairing: Pairing, seed: int) -> tuple[State, A
     half = len(actions) // 4 * 2
     theirs = pyspiel.load_game(pairing.theirs).new_initial_state()
     for state, action in zip(states, actions[:half], strict=False):
-        for name in pairing.translate(env.action_name(state, action), state.mover, env.observation_shape[-1]):
-            legal = {theirs.action_to_string(move).rstrip("*"): move for move in theirs.legal_actions()}
-            theirs.apply_action(legal[name])
+        follow(theirs, pairing.names(env, state, action))
     return states[half], theirs
 
 

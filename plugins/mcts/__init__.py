@@ -10,6 +10,7 @@ def playout_planners() -> dict[str, Factory]:
         "sh": f"{__name__}.planners:SequentialHalving",
         "anytime_sh": f"{__name__}.planners:AnytimeHalving",
         "continuous_sh": f"{__name__}.planners:ContinuousHalving",
+        "grave": f"{__name__}.planners:Grave",
         "puct": f"{__name__}.guided:Puct",
         "gumbel": f"{__name__}.guided:Gumbel",
     }

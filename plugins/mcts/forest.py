@@ -8,11 +8,11 @@ import numpy as np
 from framework import NOBODY, Environment, stop_if_asked
 from framework.compiled import Array, Batch, Record, call, compiled, inline, layout, uniform
 
-from .iteration import back_up, new_path, select
+from .iteration import back_up, select
 from .priors import Guide, conclude, guided_child, open_root, set_priors
 from .root import HALVING
 from .stacks import row, stack
-from .tree import NONE, ROOT, Tree, add_all_children, plant
+from .tree import NONE, ROOT, Tree, add_all_children, new_path, plant
 from .walk import Walk, earned, new_walk, play_out, prepare, restart
 
 ILLEGAL = -1.0  # a move's share in a policy

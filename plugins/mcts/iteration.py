@@ -7,49 +7,72 @@ walk's rewards, as `play_out` does. All that `back_up` needs is kept in arrays, 
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from framework import NOBODY
-from framework.compiled import Array, Record, call, compiled, inline, layout, unsigned
+from framework.compiled import Array, Record, call, compiled, inline, unsigned
 
+from .grave import Amaf, blend_path, credit_moves, evaluate, grave_child, open_tables
 from .root import UCB, Arms, pull, recommend
-from .tree import NONE, ROOT, Tree, outcome_child, plant, record, ucb_child, untried_child, write_policy
-from .walk import Walk, earned, identify, play, play_out, restart
-
-MAX_DEPTH = 1024  # moves; the playout takes over from there
-
-# A move on the way to the leaf.
-STEP = layout(
-    node=np.int64,
-    outcome=np.int64,  # the node of what came of it, or NONE
-    player=np.int64,
-    earned=np.float64,  # by that player, before the move
-    scale=np.float64,  # undoes the discount from the root to the move
+from .solver import back_up_proofs, final_choice, is_proven
+from .tree import (
+    MAX_DEPTH,
+    NONE,
+    ROOT,
+    Tree,
+    iterations_made,
+    outcome_child,
+    plant,
+    record,
+    ucb_child,
+    untried_child,
+    write_policy,
 )
-
-
-def new_path() -> Array:
-    return np.empty(MAX_DEPTH, STEP)
+from .walk import Walk, earned, identify, play, play_out, restart
 
 
 @compiled
 def iterate(
-    rules: Record, tree: Tree, walk: Walk, arms: Arms, path: Array, count: int, moves: Array, shares: Array
-) -> tuple[int, int, float, int]:
-    """Runs `count` iterations, and fills the fields of a `Verdict`."""
+    rules: Record,
+    tree: Tree,
+    walk: Walk,
+    arms: Arms,
+    amaf: Amaf | None,
+    path: Array,
+    count: int,
+    moves: Array,
+    shares: Array,
+) -> tuple[int, int, float, int, bool]:
+    """Runs `count` iterations, or until the root is proven, and fills the fields of a `Verdict`.
+
+    It is compiled once without `amaf` and once with, each time without the other's branches.
+    """
     if count == 0:
-        return 0, NONE, 0.0, 0
+        return 0, NONE, 0.0, 0, False
     if tree.header.size == 0:
         restart(rules, walk)
         plant(rules, tree, walk, call.player(rules, walk.root))
-        arms.schedule.survivors = 0
+        if amaf is not None:
+            open_tables(tree)
     for _ in range(count):
-        depth = select(rules, tree, walk, path, uct_child, arms)
-        play_out(rules, walk)
-        back_up(tree, walk, path, depth)
+        if is_proven(tree.nodes[ROOT]):
+            break
+        if amaf is None:
+            depth = select(rules, tree, walk, path, uct_child, arms)
+            play_out(rules, walk)
+        else:
+            depth = select(rules, tree, walk, path, grave_child, amaf)
+            evaluate(rules, walk, amaf)
+            credit_moves(rules, tree, walk, amaf, depth)
+        if tree.header.solves:
+            back_up_proofs(tree, walk, path, depth)
+            if is_proven(tree.nodes[path[0].node]):
+                arms.schedule.survivors = 0  # halving starts again, over the moves that are still open
+        else:
+            back_up(tree, walk, path, depth)
+        if amaf is not None:
+            blend_path(rules, tree, amaf, depth)
     listed = write_policy(rules, tree, walk, moves, shares)
-    chosen = tree.nodes[recommend(tree, arms)]
-    return listed, chosen.label, chosen.total / chosen.visits, tree.nodes[ROOT].visits
+    chosen, value = final_choice(tree, recommend(tree, arms))
+    return listed, tree.nodes[chosen].label, value, iterations_made(tree), is_proven(tree.nodes[ROOT])
 
 
 @inline
@@ -58,7 +81,9 @@ def uct_child(rules: Record, tree: Tree, walk: Walk, arms: Arms, node: Record, d
     child = untried_child(rules, tree, walk, node)
     if child != NONE or not node.is_complete:  # no child, and moves left out: the tree is full
         return child
-    return pull(tree, arms) if depth == 0 and arms.schedule.policy != UCB else ucb_child(tree, node)
+    if depth == 0 and arms.schedule.policy != UCB:
+        return pull(tree, arms)
+    return ucb_child(tree, node, tree.header.exploration)
 
 
 @inline

@@ -2,17 +2,20 @@
 
 import math
 from abc import abstractmethod
+from functools import partial
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from framework import Decision, Environment, Options, Planner, State, UsageError
-from framework.needs import LISTED_ACTIONS, PERFECT_INFORMATION, SIMULATION, TURNS
+from framework.compiled import Array, Batch
+from framework.needs import LISTED_ACTIONS, NO_CHANCE, PERFECT_INFORMATION, SIMULATION, TURNS, Need
 
 from . import root
-from .iteration import new_path
+from .grave import Amaf, new_amaf
+from .reuse import Memory
 from .search import Search
-from .tree import NODE_BYTES, NODES_PER_ITERATION, Tree, new_tree
+from .tree import NODE_BYTES, NODES_PER_ITERATION, NOTE, TALLY, Tree, new_path, new_tree
 from .walk import new_walk
 
 DEFAULT_ITERATIONS = 1000
@@ -21,6 +24,12 @@ RECOMMENDATIONS = {
     "most_visited": root.MOST_VISITED,
     "best_mean": root.BEST_MEAN,
     "lower_bound": root.LOWER_BOUND,
+}
+REUSE_ROOM = 4  # a tree that is carried over has room for this many moves' iterations
+DUEL = Need("two players who win, lose or draw", lambda env: env.players == 2 and env.win_lose_draw)
+OPTION_NEEDS = {
+    "solver": (DUEL, NO_CHANCE, Need("no discount", lambda env: env.discount == 1)),
+    "reuse": (NO_CHANCE,),
 }
 
 Exploration = Annotated[float, Field(ge=0, le=1e30)]
@@ -42,10 +51,18 @@ class BudgetOptions(Options):
 
 class SearchOptions(BudgetOptions):
     exploration: Exploration
+    solver: bool | None  # these two are on by None wherever the environment allows it
+    reuse: bool | None
 
 
 class AnytimeOptions(SearchOptions):
     recommend: Literal["most_visited", "best_mean", "lower_bound"]
+
+
+class GraveOptions(AnytimeOptions):
+    reference: int = Field(ge=1, le=10**15)
+    bias: float = Field(ge=0, le=1e6)
+    heuristic_share: float = Field(ge=0, le=1)
 
 
 class TreeSearch(Planner):
@@ -91,13 +108,18 @@ class TreeSearch(Planner):
     @abstractmethod
     def _new_search(self, env: Environment, iterations: int | None) -> Search: ...
 
-    def _new_tree(self, env: Environment, wanted: float, exploration: float, share: float = 1) -> Tree:
-        """Room for the `wanted` nodes, within a `share` of the planner's memory."""
-        capacity = int(min(wanted, share * self.options.megabytes * 10**6 / NODE_BYTES))
+    def _new_tree(
+        self, env: Environment, wanted: float, exploration: float, share: float = 1, tables: float = 0
+    ) -> Tree:
+        """Room for the `wanted` nodes and GRAVE's `tables`, within a `share` of the planner's memory."""
+        room, table_bytes = share * self.options.megabytes * 10**6, env.players * env.actions * TALLY.itemsize
+        tables = math.ceil(min(tables, room / 2 / table_bytes))
+        capacity = int(
+            min(wanted, (room - tables * table_bytes) / (NODE_BYTES + NOTE.itemsize * bool(tables)))
+        )
+        for_root = 1 + env.actions  # its moves always fit, also beside those that it inherits
         try:
-            return new_tree(
-                capacity + 1 + env.actions, env.actions, exploration
-            )  # the root's moves always fit
+            return new_tree(env, max(capacity + for_root, 3 * for_root), exploration, tables)
         except MemoryError:
             raise UsageError(
                 f"The system refused {self.name} room for its tree. Lower megabytes={self.options.megabytes}."
@@ -109,10 +131,54 @@ class PlayoutSearch(TreeSearch):
 
     options: SearchOptions
 
-    def _new_search(self, env: Environment, iterations: int | None) -> Search:
-        tree = self._new_tree(env, NODES_PER_ITERATION * (iterations or math.inf), self.options.exploration)
+    def __init__(self, options: SearchOptions) -> None:
+        super().__init__(options)
+        self._memory = Memory()
+
+    def check(self, env: Environment) -> None:
+        super().check(env)
+        for option, needs in OPTION_NEEDS.items():
+            if getattr(self.options, option) and not self._uses(option, env):
+                unmet = " and ".join(need.phrase for need in needs if not need.is_met(env))
+                raise UsageError(
+                    f"{self.name} with {option}=true does not fit {env.name}: it needs {unmet}. "
+                    f"Set {option}=false."
+                )
+
+    def decide(self, env: Environment, state: State, player: int, seed: int) -> Decision:
+        if not self._uses("reuse", env):
+            return super().decide(env, state, player, seed)
+        iterations, seconds = self.options.iterations, self.options.seconds
+        new_search = partial(self._new_search, env, iterations and REUSE_ROOM * iterations, 0.5 / env.players)
+        return self._memory.decide(new_search, env, state, seed, iterations, seconds)
+
+    def act(self, batch: Batch, player: int) -> Array:
+        """Episodes that run side by side get fresh trees, so that none depends on its neighbours."""
+        if self._uses("reuse", batch.env):
+            return self._with({"reuse": False}).act(batch, player)
+        return super().act(batch, player)
+
+    def _uses(self, option: str, env: Environment) -> bool:
+        is_wanted = getattr(self.options, option) is not False
+        return is_wanted and all(need.is_met(env) for need in OPTION_NEEDS[option])
+
+    def _with(self, changes: dict[str, Any]) -> Self:
+        planner = super()._with(changes)
+        planner._memory = Memory()
+        return planner
+
+    def _new_search(self, env: Environment, iterations: int | None, share: float = 1) -> Search:
+        most, path = iterations or math.inf, new_path()
+        amaf = self._new_amaf(env, path)
+        tree = self._new_tree(
+            env, NODES_PER_ITERATION * most, self.options.exploration, share, tables=most if amaf else 0
+        )
+        tree.header["solves"] = self._uses("solver", env)
         arms = root.new_arms(env.actions, self.policy, self.recommendation)
-        return Search(env, tree, new_walk(env), arms, new_path())
+        return Search(env, tree, new_walk(env), arms, path, amaf)
+
+    def _new_amaf(self, env: Environment, path: Array) -> Amaf | None:
+        return None
 
 
 class AnytimeSearch(PlayoutSearch):
@@ -139,6 +205,20 @@ class Uct(AnytimeSearch):
     """UCB1 at the root as everywhere else (Kocsis and Szepesvári 2006)."""
 
     policy = root.UCB
+
+
+class Grave(AnytimeSearch):
+    """Means blended with all-moves-as-first means, at the root as everywhere else (Cazenave 2015)."""
+
+    options: GraveOptions
+    policy = root.UCB
+
+    def _new_amaf(self, env: Environment, path: Array) -> Amaf:
+        with env.rules as rules:
+            guesses = bool(rules["heuristic"]) and DUEL.is_met(env)
+        options = self.options
+        share = options.heuristic_share if guesses else 0.0
+        return new_amaf(env, path, reference=options.reference, bias=options.bias, heuristic_share=share)
 
 
 class SequentialHalving(PlayoutSearch):

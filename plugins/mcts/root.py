@@ -1,6 +1,6 @@
 """Root policies: the bandit algorithms that share a budget among the root's moves, and pick one in the end.
 
-An arm is a child of the root. `pull` takes over once each arm has been tried, in random order.
+An arm is an unproven child of the root. `pull` takes over once each arm has been tried, in random order.
 Halving ranks the arms by `tree.means`, where Gumbel search puts scores of its own.
 """
 
@@ -12,7 +12,8 @@ import numpy as np
 from framework.compiled import Array, Record, inline, layout, new_record, signed, unsigned
 
 from .argmax import LANES, highest
-from .tree import ROOT, Tree
+from .solver import is_proven
+from .tree import NONE, ROOT, Tree, iterations_made
 
 UCB, HALVING, ANYTIME_HALVING, CONTINUOUS_HALVING = range(4)
 MOST_VISITED, BEST_MEAN, LOWER_BOUND, BEST_SURVIVOR = range(4)
@@ -23,6 +24,7 @@ SCHEDULE = layout(
     recommendation=np.int64,
     budget=np.float64,  # the iterations that HALVING shares out; under a clock, a forecast
     round_end=np.float64,  # as a share of the budget
+    arms=np.int64,
     survivors=np.int64,  # 0 until every arm has been tried
     turn=np.int64,  # a rank: the next to pull in a rotation, or else the last pulled
     laps=np.int64,  # rotations made in this round
@@ -55,12 +57,14 @@ def pull(tree: Tree, arms: Arms) -> int:
 
 @inline
 def recommend(tree: Tree, arms: Arms) -> int:
-    """The arm to play now. Ties go to the higher mean, then to chance."""
+    """The arm to play now, or NONE if there is none. Ties go to the higher mean, then to chance."""
     root, rule, survivors = tree.nodes[ROOT], arms.schedule.recommendation, arms.schedule.survivors
     among_survivors = rule == BEST_SURVIVOR and survivors > 0
-    best, best_score, best_mean = signed(root.first), -math.inf, -math.inf
+    best, best_score, best_mean = NONE, -math.inf, -math.inf
     for rank in range(survivors if among_survivors else signed(root.tried)):
         arm = signed(arms.ranked[rank] if among_survivors else root.first + rank)
+        if is_proven(tree.nodes[arm]):
+            continue
         visits = tree.nodes[arm].visits
         score = mean = tree.nodes[arm].total / visits
         if rule == MOST_VISITED:
@@ -69,7 +73,7 @@ def recommend(tree: Tree, arms: Arms) -> int:
             score = tree.means[arm]
         elif rule == LOWER_BOUND:
             score -= LOWER_BOUND_WIDTH / math.sqrt(visits)
-        if score > best_score or (score == best_score and mean > best_mean):
+        if best == NONE or score > best_score or (score == best_score and mean > best_mean):
             best, best_score, best_mean = arm, score, mean
     return best
 
@@ -78,10 +82,12 @@ def recommend(tree: Tree, arms: Arms) -> int:
 def _begin(tree: Tree, arms: Arms) -> None:
     """The opening pulls count as the first rotation of the first round."""
     root, schedule = tree.nodes[ROOT], arms.schedule
-    schedule.survivors, schedule.turn, schedule.laps, schedule.quota = root.tried, 0, 1, 1
+    schedule.arms = 0
+    for child in range(root.first, root.first + root.tried):
+        arms.ranked[schedule.arms] = child
+        schedule.arms += not is_proven(tree.nodes[child])
+    schedule.survivors, schedule.turn, schedule.laps, schedule.quota = schedule.arms, 0, 1, 1
     schedule.round_end = 1 / _rounds(schedule.survivors)
-    for rank in range(schedule.survivors):
-        arms.ranked[rank] = root.first + rank
     if schedule.policy == CONTINUOUS_HALVING:
         _sort(tree, arms.ranked, schedule.survivors)
         for rank in range(schedule.survivors):
@@ -92,20 +98,20 @@ def _begin(tree: Tree, arms: Arms) -> None:
 def _round_is_over(tree: Tree, schedule: Record) -> bool:
     if schedule.policy == ANYTIME_HALVING:
         return schedule.laps == schedule.quota
-    return schedule.survivors > 2 and tree.nodes[ROOT].visits + 0.5 > schedule.round_end * schedule.budget
+    return schedule.survivors > 2 and iterations_made(tree) + 0.5 > schedule.round_end * schedule.budget
 
 
 @inline
 def _next_round(tree: Tree, arms: Arms) -> None:
     """Keeps the better half. One survivor starts a new pass, which only ANYTIME_HALVING comes to."""
-    root, schedule = tree.nodes[ROOT], arms.schedule
+    schedule = arms.schedule
     _sort(tree, arms.ranked, schedule.survivors)
     schedule.survivors, schedule.turn, schedule.laps = (schedule.survivors + 1) // 2, 0, 0
     schedule.quota *= 2
     if schedule.survivors == 1:
-        schedule.survivors, schedule.quota = root.tried, 1
+        schedule.survivors, schedule.quota = schedule.arms, 1
     elif schedule.policy == HALVING:
-        spent = root.visits / schedule.budget
+        spent = iterations_made(tree) / schedule.budget
         schedule.round_end = spent + (1 - spent) / _rounds(schedule.survivors)
 
 

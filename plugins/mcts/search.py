@@ -3,13 +3,15 @@
 import math
 from threading import Lock
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba import typeof
 
 from framework import Decision, Environment, State, UsageError, stop_if_asked
 from framework.compiled import Array
 
+from .grave import Amaf
 from .iteration import iterate
 from .root import Arms
 from .tree import Tree
@@ -29,6 +31,7 @@ class Verdict(NamedTuple):
     action: int
     value: float
     iterations: int
+    is_proven: bool = False
 
 
 class Search:
@@ -36,22 +39,27 @@ class Search:
 
     _verdict: Verdict
 
-    def __init__(self, env: Environment, tree: Tree, walk: Walk, arms: Arms, path: Array) -> None:
-        self.env, self.tree, self.walk, self.arms, self._path = env, tree, walk, arms, path
+    def __init__(
+        self, env: Environment, tree: Tree, walk: Walk, arms: Arms, path: Array, amaf: Amaf | None = None
+    ) -> None:
+        self.env, self.tree, self.walk, self.arms = env, tree, walk, arms
+        self._path, self._amaf = path, amaf
         self._is_stopped = self._is_spoilt = False
         self._running = Lock()
+        self._machine_code: Any = None  # of `iterate`; choosing it by the arguments takes microseconds a call
         self._pace = math.inf  # the seconds that an iteration took in the last run
         self._advance(0)  # compiles, or loads the cache, before any clock runs
+        self._no_verdict = self._verdict
 
     def restart(self, state: State, seed: int) -> None:
         """Forget the tree, and search from this state."""
         set_root(self.walk, self.env, state, seed)
-        self.tree.header["size"] = 0
-        self._verdict = self._verdict._replace(iterations=0)
+        self.tree.header["size"] = self.arms.schedule["survivors"] = 0
+        self._verdict = self._no_verdict
 
     def run(self, iterations: int | None = None, seconds: float | None = None) -> Decision:
-        """Search on for this much more, whichever ends first. Without a budget it runs until `stop`."""
-        if not all(budget is None or budget > 0 for budget in (iterations, seconds)):
+        """Search on for this much more, whichever ends first. A proof ends it too, and so does `stop`."""
+        if not ((iterations is None or iterations > 0) and (seconds is None or seconds > 0)):
             raise UsageError(f"A budget must be above 0, not iterations={iterations}, seconds={seconds}.")
         if self._is_spoilt:
             raise UsageError(f"This search was cut off inside the rules of {self.env.name}. Start another.")
@@ -65,7 +73,7 @@ class Search:
 
     def decision(self) -> Decision:
         """The recommendation so far. Any thread may ask at any moment."""
-        moves, shares, listed, action, value, iterations = self._verdict
+        moves, shares, listed, action, value, iterations, _ = self._verdict
         policy = dict(zip(moves[:listed].tolist(), shares[:listed].tolist(), strict=True))
         return Decision(action, policy, value, iterations)
 
@@ -76,6 +84,8 @@ class Search:
         started = before = perf_counter()
         while not self._is_stopped:
             self._advance(math.ceil(min(count, limit - self._verdict.iterations)))
+            if self._verdict.is_proven:
+                return
             done, now = self._verdict.iterations, perf_counter()
             pace, left = (now - before) / count, started + seconds - now
             if done >= limit or left < pace / 2:
@@ -105,5 +115,7 @@ class Search:
     def _iterate(self, count: int) -> Verdict:
         moves, shares = np.empty(self.env.actions, np.int32), np.empty(self.env.actions)
         with self.env.rules as rules:
-            outcome = iterate(rules, self.tree, self.walk, self.arms, self._path, count, moves, shares)
-        return Verdict(moves, shares, *outcome)
+            arguments = rules, self.tree, self.walk, self.arms, self._amaf, self._path, count, moves, shares
+            if self._machine_code is None:
+                self._machine_code = iterate.compile(tuple(map(typeof, arguments)))  # type: ignore[attr-defined]
+            return Verdict(moves, shares, *self._machine_code(*arguments))

@@ -10,12 +10,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from framework import Environment
 from framework.compiled import Array, Record, below, call, inline, layout, new_record, signed, unsigned
 
 from .argmax import LANES, highest
 from .walk import Walk
 
 ROOT, NONE = 0, -1
+OPEN = 0  # a node's proof, until the solver has one
+MAX_DEPTH = 1024  # moves; the playout takes over from there
 FIRST_BLOCK = 4
 MAX_OUTCOMES = 256  # of one move; a further one gets a playout but no node
 NODES_PER_ITERATION = 16  # more than the blocks ever take, on average
@@ -29,9 +32,30 @@ NODE = layout(
     tried=np.uint32,
     mover=np.int16,
     is_complete=np.bool_,  # whether the block has a slot for every legal move
+    proof=np.int8,
 )
 NODE_BYTES = NODE.itemsize + 8  # with its mean and spread
-HEADER = layout(size=np.int64, exploration=np.float32)
+HEADER = layout(
+    size=np.int64,
+    tables=np.int64,  # in use
+    inherited=np.int64,  # the root's visits from earlier moves
+    exploration=np.float32,
+    solves=np.bool_,
+)
+TALLY = layout(total=np.float32, count=np.float32)
+NOTE = layout(
+    table=np.int32,  # a row of `tables`, or NONE
+    share=np.float32,  # 1 / the legal moves; set once the node has a child
+)
+
+# A move on the way to the leaf.
+STEP = layout(
+    node=np.int64,
+    outcome=np.int64,  # the node of what came of it, or NONE
+    player=np.int64,
+    earned=np.float64,  # by that player, before the move
+    scale=np.float64,  # undoes the discount from the root to the move
+)
 
 
 @inline
@@ -39,9 +63,8 @@ def _width(visits: Any) -> Any:
     return np.sqrt(2.0 * np.log(visits))
 
 
-WIDTHS = _width(np.arange(1, 2**13)).astype(
-    np.float32
-)  # a logarithm takes as long as the rest of a selection
+# A logarithm takes as long as the rest of a selection.
+WIDTHS = _width(np.arange(1, 2**13)).astype(np.float32)
 
 
 class Tree(NamedTuple):
@@ -51,23 +74,58 @@ class Tree(NamedTuple):
     means: Array
     spreads: Array  # 1 / sqrt(visits)
     taken: Array  # by action; all False between calls
+    # Only GRAVE fills these two.
+    tables: Array  # rows with a TALLY for each player and action
+    notes: Array  # by node
 
 
-def new_tree(capacity: int, actions: int, exploration: float) -> Tree:
+def new_tree(env: Environment, capacity: int, exploration: float, tables: int = 0) -> Tree:
     """The system backs these arrays with memory only as far as they are filled."""
     means, spreads = np.zeros((2, capacity + LANES), np.float32)
-    header = new_record(HEADER, exploration=exploration)
-    return Tree(header, np.empty(capacity, NODE), means, spreads, np.zeros(actions, np.bool_))
+    return Tree(
+        header=new_record(HEADER, exploration=exploration),
+        nodes=np.empty(capacity, NODE),
+        means=means,
+        spreads=spreads,
+        taken=np.zeros(env.actions, np.bool_),
+        tables=np.empty((tables, env.players * env.actions), TALLY),
+        notes=np.empty(capacity if tables else 0, NOTE),
+    )
+
+
+def new_path() -> Array:
+    return np.empty(MAX_DEPTH, STEP)
+
+
+@inline
+def node_at(path: Array, depth: int) -> int:
+    """The node that the first `depth` steps lead to."""
+    if depth == 0:
+        return ROOT
+    step = path[unsigned(depth - 1)]
+    return step.node if step.outcome == NONE else step.outcome
+
+
+@inline
+def iterations_made(tree: Tree) -> int:
+    return tree.nodes[ROOT].visits - tree.header.inherited
 
 
 @inline
 def plant(rules: Record, tree: Tree, walk: Walk, mover: int) -> None:
     """Starts afresh, with a slot for each of the root's moves."""
-    tree.header.size = 1
+    tree.header.size, tree.header.inherited = 1, 0
     _open(tree, ROOT)
     root = tree.nodes[ROOT]
     root.mover = mover
-    _widen(rules, tree, walk, root, rules.actions)
+    complete(rules, tree, walk, root)
+
+
+@inline
+def complete(rules: Record, tree: Tree, walk: Walk, node: Record) -> None:
+    """Gives every move a slot, if there is room. The block then never moves."""
+    if not node.is_complete:
+        _widen(rules, tree, walk, node, rules.actions)
 
 
 @inline
@@ -80,11 +138,25 @@ def untried_child(rules: Record, tree: Tree, walk: Walk, node: Record) -> int:
 
 @inline
 def add_all_children(rules: Record, tree: Tree, walk: Walk, node: Record) -> None:
-    """Adds every move at once, or none if there is no room. Their block never moves."""
-    if not node.is_complete:
-        _widen(rules, tree, walk, node, rules.actions)
+    """Adds every move at once, or none if there is no room."""
+    complete(rules, tree, walk, node)
     for _ in range(node.slots):
         _add_child(tree, node)
+
+
+@inline
+def add_move(tree: Tree, node: Record, action: int, legal_moves: int) -> int:
+    """Adds this untried move. NONE if there is no room."""
+    if node.tried == node.slots:
+        _move_block(tree, node, min(max(2 * node.slots, FIRST_BLOCK), legal_moves))
+        node.is_complete = node.slots == legal_moves
+    added = _add_child(tree, node)
+    if added != NONE:
+        for spare in range(added + 1, signed(node.first + node.slots)):
+            if tree.nodes[spare].label == action:  # the root's free slots keep its untried moves
+                tree.nodes[spare].label = tree.nodes[added].label
+        tree.nodes[added].label = action
+    return added
 
 
 @inline
@@ -102,11 +174,15 @@ def outcome_child(tree: Tree, node: Record, label: int) -> int:
 
 
 @inline
-def ucb_child(tree: Tree, node: Record) -> int:
-    """The tried child of highest mean + c * sqrt(2 ln N / n)."""
-    visits = node.visits
-    width = WIDTHS[unsigned(visits - 1)] if visits <= len(WIDTHS) else np.float32(_width(visits))
-    return highest(tree.means, tree.spreads, tree.header.exploration * width, node.first, node.tried)
+def ucb_child(tree: Tree, node: Record, exploration: float) -> int:
+    """The tried child of highest mean + exploration * sqrt(2 ln N / n)."""
+    return highest(tree.means, tree.spreads, exploration * width(node.visits), node.first, node.tried)
+
+
+@inline
+def width(visits: int) -> Any:
+    """sqrt(2 ln N)."""
+    return WIDTHS[unsigned(visits - 1)] if visits <= len(WIDTHS) else np.float32(_width(visits))
 
 
 @inline
@@ -145,8 +221,10 @@ def _add_child(tree: Tree, node: Record) -> int:
 @inline
 def _open(tree: Tree, index: int) -> None:
     node = tree.nodes[unsigned(index)]
-    node.visits, node.total, node.is_complete = 0, 0.0, False
+    node.visits, node.total, node.is_complete, node.proof = 0, 0.0, False, OPEN
     node.first = node.slots = node.tried = 0
+    if len(tree.notes):
+        tree.notes[unsigned(index)].table = NONE
 
 
 @inline
@@ -157,7 +235,7 @@ def _widen(rules: Record, tree: Tree, walk: Walk, node: Record, wanted: int) -> 
     nodes, listed, tried = tree.nodes, walk.listed, signed(node.tried)
     left = count = call.legal(rules, walk.state, node.mover, listed)
     if tried > 0:
-        left = _drop_tried(tree, node, listed, count)
+        left = drop_tried(tree, node, listed, count)
     node.is_complete = count <= 2 * wanted  # a last small step is not worth another move
     _move_block(tree, node, tried + left if node.is_complete else wanted)
     for child in range(node.first + tried, node.first + signed(node.slots)):
@@ -167,7 +245,8 @@ def _widen(rules: Record, tree: Tree, walk: Walk, node: Record, wanted: int) -> 
 
 
 @inline
-def _drop_tried(tree: Tree, node: Record, listed: Array, count: int) -> int:
+def drop_tried(tree: Tree, node: Record, listed: Array, count: int) -> int:
+    """Keeps the untried ones of the `count` listed moves, and returns how many they are."""
     for child in range(node.first, node.first + node.tried):
         tree.taken[unsigned(tree.nodes[child].label)] = True
     left = 0
@@ -184,8 +263,15 @@ def _move_block(tree: Tree, node: Record, slots: int) -> None:
     first = tree.header.size
     if first + slots <= len(tree.nodes):
         for offset in range(node.tried):
-            old, new = unsigned(node.first + offset), unsigned(first + offset)
-            tree.nodes[new] = tree.nodes[old]
-            tree.means[new], tree.spreads[new] = tree.means[old], tree.spreads[old]
+            copy_node(tree, node.first + offset, tree, first + offset)
         node.first, node.slots = first, slots
         tree.header.size += slots
+
+
+@inline
+def copy_node(source: Tree, index: int, target: Tree, place: int) -> None:
+    old, new = unsigned(index), unsigned(place)
+    target.nodes[new] = source.nodes[old]
+    target.means[new], target.spreads[new] = source.means[old], source.spreads[old]
+    if len(source.notes):
+        target.notes[new] = source.notes[old]

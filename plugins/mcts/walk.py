@@ -21,15 +21,18 @@ from framework.compiled import (
 )
 
 NEGLIGIBLE = 1e-6  # a walk ends once the discount has shrunk rewards to this
+RECORDED = 1024  # the first moves of a generic playout
 
 WALK = layout(
     mover=np.int64,  # at the leaf; NOBODY once the walk is over
     horizon=np.int64,  # moves that a walk may make
     moves_left=np.int64,
     weight=np.float64,  # what a reward is now worth at the root
+    recorded=np.int64,  # moves of the last playout
     chance=np.bool_,
     noisy=np.bool_,
     keyed=np.bool_,
+    has_playout=np.bool_,
     plays_fast=np.bool_,
 )
 
@@ -44,16 +47,17 @@ class Walk(NamedTuple):
     banked: Array  # per player: earlier rewards, already discounted
     listed: Array  # scratch space for the rules, as are the probabilities
     probabilities: Array
-    played: Array  # the moves of the last fast playout, and who made them
+    played: Array  # the moves of the last playout, and who made them
     movers: Array
 
 
 def new_walk(env: Environment) -> Walk:
     with env.rules as rules:
-        recorded = env.move_limit if rules["playout"] else 0
+        has_playout = bool(rules["playout"])
+    recorded = env.move_limit if has_playout else RECORDED
     root, state, spare = env.rules.new_states(3)
     return Walk(
-        at=new_record(WALK, chance=env.chance, noisy=env.noisy, keyed=env.keyed),
+        at=new_record(WALK, chance=env.chance, noisy=env.noisy, keyed=env.keyed, has_playout=has_playout),
         rng=new_stream(0),
         root=root,
         state=state,
@@ -79,7 +83,7 @@ def prepare(walk: Walk, env: Environment, moves: int | Array, seed: int | Array)
         horizon = np.minimum(horizon, math.ceil(math.log(NEGLIGIBLE, max(env.discount, NEGLIGIBLE))))
     walk.at["horizon"] = horizon
     # A fast playout sums its rewards as they are.
-    walk.at["plays_fast"] = walk.played.size > 0 and env.discount == 1
+    walk.at["plays_fast"] = walk.at["has_playout"] if env.discount == 1 else False
     walk.rng["state"] = seed
 
 
@@ -131,11 +135,16 @@ def identify(rules: Record, walk: Walk, mover: int, luck: int) -> int:
 def play_out(rules: Record, walk: Walk) -> None:
     """Evaluates the leaf by playing uniformly random moves to the end."""
     at, state, mover = walk.at, walk.state, walk.at.mover
+    at.recorded = 0
     if mover == NOBODY or at.moves_left == 0 or (at.plays_fast and _play_out_fast(rules, walk)):
         return
     while mover != NOBODY and at.moves_left > 0:
         count = call.legal(rules, state, mover, walk.listed)
-        play(rules, walk, walk.listed[unsigned(below(walk.rng, count))])
+        action = walk.listed[unsigned(below(walk.rng, count))]
+        if at.recorded < len(walk.played):
+            walk.played[unsigned(at.recorded)], walk.movers[unsigned(at.recorded)] = action, mover
+            at.recorded += 1
+        play(rules, walk, action)
         mover = call.player(rules, state)
 
 
@@ -144,8 +153,9 @@ def _play_out_fast(rules: Record, walk: Walk) -> bool:
     """The rules' own playout does not know the moves left. Once it overruns them, it is given up."""
     call.copy(rules, walk.spare, walk.state)
     # Nothing is discounted here, so `banked` is free to take the playout's rewards.
-    if call.playout(rules, walk.spare, walk.banked, walk.rng, walk.played, walk.movers) > walk.at.moves_left:
-        walk.at.plays_fast = False
+    walk.at.recorded = call.playout(rules, walk.spare, walk.banked, walk.rng, walk.played, walk.movers)
+    if walk.at.recorded > walk.at.moves_left:
+        walk.at.plays_fast, walk.at.recorded = False, 0
         for player in range(rules.players):
             walk.banked[player] = 0.0
     return walk.at.plays_fast

@@ -10,11 +10,10 @@ from hypothesis import strategies as st
 
 import framework
 from framework import CHANCE
-from framework.plugins.mcts.iteration import MAX_DEPTH
+from framework.plugins.mcts.tree import MAX_DEPTH
 
-from .worlds import Graph, InPython, Move, NoisyGraph, every_planner, plan, played
+from .worlds import DRAW, LOSS, WIN, Graph, InPython, Move, NoisyGraph, every_planner, plan, played
 
-WIN, DRAW, LOSS = (1, -1), (0, 0), (-1, 1)
 GUESS_THE_COIN = {
     "start": (0, [Move((0,), "coin"), Move((0.3,))]),
     "coin": (CHANCE, [Move((0,), "heads", 0.5), Move((0,), "tails", 0.5)]),

@@ -13,20 +13,7 @@ import framework
 from framework import UsageError
 from framework.plugins.mcts import search as search_module
 
-from .worlds import ANYTIME, Graph, Move, every_planner, plan, played, visits
-
-
-class Slow(Graph):
-    """Eight arms, the first best. A pull of arm `a` takes `costs[a]` on the search's clock."""
-
-    def __init__(self, monkeypatch, costs):
-        super().__init__({"start": (0, [Move((-arm,)) for arm in range(8)])})
-        self.now, self.costs = 0.0, costs
-        monkeypatch.setattr(search_module, "perf_counter", lambda: self.now)
-
-    def apply(self, position, action, seed):
-        self.now += self.costs[action]
-        return super().apply(position, action, seed)
+from .worlds import ANYTIME, Graph, Move, Slow, every_planner, plan, played, visits
 
 
 @pytest.fixture(scope="module")

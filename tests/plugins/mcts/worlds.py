@@ -7,9 +7,12 @@ import pytest
 
 import framework
 from framework import CHANCE, NOBODY, Environment, Options
+from framework.plugins.mcts import search as search_module
 
-ANYTIME = ("uct", "anytime_sh", "continuous_sh")
-every_planner = pytest.mark.parametrize("name", [*ANYTIME, "sh"])
+ANYTIME = ("uct", "anytime_sh", "continuous_sh", "grave")
+PLANNERS = (*ANYTIME, "sh")
+every_planner = pytest.mark.parametrize("name", PLANNERS)
+WIN, DRAW, LOSS = (1, -1), (0, 0), (-1, 1)
 
 
 def plan(name, env, state=None, seed=0, **options):
@@ -71,6 +74,19 @@ class Graph(Environment):
         if mover == CHANCE:
             return move.rewards[0] + sum(outcome.odds * self.worth(outcome) for outcome in moves)
         return move.rewards[0] + self.discount * max(map(self.worth, moves))
+
+
+class Slow(Graph):
+    """Eight arms, the first best. A pull of arm `a` takes `costs[a]` on the search's clock."""
+
+    def __init__(self, monkeypatch, costs):
+        super().__init__({"start": (0, [Move((-arm,)) for arm in range(8)])})
+        self.now, self.costs = 0.0, costs
+        monkeypatch.setattr(search_module, "perf_counter", lambda: self.now)
+
+    def apply(self, position, action, seed):
+        self.now += self.costs[action]
+        return super().apply(position, action, seed)
 
 
 class NoisyGraph(Graph):

@@ -5,21 +5,23 @@ is ten times the usual size, or as much of that as takes about two seconds.
 """
 
 import os
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stderr
 from io import StringIO
 from pathlib import Path
+from subprocess import DEVNULL, CalledProcessError, Popen
 from typing import NamedTuple
 
 import framework
 from framework.composition import Composer, plain
 from framework.registry import KINDS, registry
 
-STAGES = ("connect_four", "gridworld", "maze", "bandit", "matching_pennies")  # the first that fits
+# A component plays the first that it fits.
+STAGES = ("connect_four", "gridworld", "maze", "bandit", "matching_pennies", "sums")
 SMALL = {"iterations": 100, "steps": 10_000, "games": 2, "problems": 10, "maps": 2, "episodes": 10}
 USUAL_IF_NULL, MOST_SECONDS = 100, 2.0  # the first is a multiple of the small size
 
@@ -59,17 +61,19 @@ def cases() -> Iterator[Case]:
             if fitting and not getattr(component, "interactive", False):
                 yield _case(kind, name, fitting[0])
             else:
-                print(f"{kind}={name} is left out: it needs a person, an engine or a model.")
+                print(f"{kind}={name} is left out: it needs a person or an engine.")
 
 
 def _case(kind: str, name: str, stage: str) -> Case:
     options = plain(Composer().compose([f"{kind}={name}"]))[kind]
     rest = "planner=random" if kind == "evaluator" else "evaluator=episodes evaluator.episodes=2"
+    if stage == "sums":
+        rest = "planner=direct planner.model=scripted evaluator=accuracy evaluator.problems=2"
     overrides = f"env={stage} {rest} {kind}={name} {SETTINGS.get(name, '')}".split()
     if size := next((key for key in SMALL if key in options), None):
         usual = max(SMALL[size], options[size] or USUAL_IF_NULL * SMALL[size])
         return Case(f"{kind}={name}", overrides, f"{kind}.{size}", usual)
-    key = "evaluator.episodes" if kind == "planner" else None
+    key = {"planner": "evaluator.problems" if stage == "sums" else "evaluator.episodes"}.get(kind)
     return Case(f"{kind}={name}", overrides, key, USUAL_IF_NULL * SMALL["episodes"])
 
 
@@ -88,9 +92,11 @@ def from_python(overrides: list[str]) -> float:
 def from_the_command_line(overrides: list[str]) -> float:
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "framework", *_complete(overrides, folder)]
-        before = os.times()
-        subprocess.run(command, check=True, capture_output=True, cwd=Path(__file__).parent.parent)
-        return sum(os.times()[2:4]) - sum(before[2:4])
+        process = Popen(command, cwd=Path(__file__).parent.parent, stdout=DEVNULL, stderr=DEVNULL)
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+    if process.returncode:
+        raise CalledProcessError(process.returncode, command)
+    return usage.ru_utime + usage.ru_stime
 
 
 def jobs(case: Case) -> Iterator[tuple[str, list[str]]]:
@@ -114,7 +120,8 @@ def row(case: Case) -> tuple[str, ...]:
         most = from_python(large)
         if 10 * (most - least) > MOST_SECONDS:
             break
-    seconds = least, most, from_the_command_line(small), from_the_command_line(large)
+    with ThreadPoolExecutor(2) as pool:
+        seconds = least, most, *pool.map(from_the_command_line, (small, large))
     return case.label, small_size, large_size, *(f"{spent:.2f}" for spent in seconds)
 
 

@@ -44,7 +44,7 @@ def planner(name: str, seconds: float) -> Any:
 
 
 def new_bot(game: Any, seconds: float, seed: int) -> Any:
-    """Under a clock it ignores `max_simulations`, unless that is 1: then it plays at random.
+    """Under a clock it ignores `max_simulations`.
 
     Its memory is more than it can fill, so it never prunes. Its constant equals `uct`'s default.
     """
@@ -61,8 +61,11 @@ def their_move(bot: Any, theirs: Any, pairing: Pairing, env: Environment, state:
     theirs, seconds = theirs.clone(), 0.0
     while tuple(names) not in ours:
         started = time.perf_counter()
-        move = bot.step(theirs)
+        # `bot.step` crashes if a busy machine leaves it one simulation, which tries no move.
+        while (root := bot.mcts_search(theirs)).explore_count < 2:
+            pass
         seconds += time.perf_counter() - started
+        move = root.best_child().action
         names.append(their_name(theirs, move))
         theirs.apply_action(move)
     return ours[tuple(names)], seconds

@@ -6,8 +6,10 @@ import pytest
 import framework
 from framework import UsageError
 from framework.compiled import Batch
+from framework.plugins.evaluators.matches.games import Pairing
 from framework.plugins.mcts import reuse
 from framework.plugins.mcts.tree import NODE_BYTES
+from framework.workers import in_threads
 
 from .worlds import Graph, InPython, Move, Slow, every_planner, plan
 
@@ -106,8 +108,6 @@ def test_rules_in_python_keep_their_trees_too(game, kind):
 
 @pytest.mark.parametrize("opponent", ["uct", "grave"])
 def test_a_match_depends_on_neither_workers_nor_order_nor_warm_up(game, opponent):
-    from framework.plugins.evaluators.matches.games import Pairing
-    from framework.workers import in_threads
 
     def pairing():
         agent = reusing("grave", iterations=300)

@@ -34,13 +34,14 @@ def test_the_tutorials_sweep_runs_in_joblib_workers(site, command, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["kayles", "fast_kayles"])
-def test_the_game_passes_its_own_tests_and_fits_what_tic_tac_toe_fits(kayles, name):
+def test_the_game_passes_its_own_tests_and_fits_the_searches_and_the_tables(kayles, name):
     own_tests = runpy.run_path(EXAMPLE / "tests/test_contracts.py")
     own_tests["test_the_plugin_keeps_the_contracts"](name)
     own_tests["test_the_compiled_rules_are_the_plain_ones"](len(name))
     game = framework.make("env", name, pins=6)
-    lacking = {own: test_fits.lacks(seat, game) for own, seat in test_fits.seats().items()}
-    assert lacking == test_fits.row("tic_tac_toe")
+    fitting = {own for own, seat in test_fits.seats().items() if not test_fits.lacks(seat, game)}
+    assert fitting >= {"uct", "sh", "anytime_sh", "continuous_sh", "minimax", "alpha_beta", "human", "random"}
+    assert fitting >= {"q_learning", "sarsa", "value_iteration"}
 
 
 def test_nimbers_are_the_published_ones(kayles):

@@ -31,6 +31,8 @@ TINY = {
     "command": shlex.join([sys.executable, str(ROOT / "tests/plugins/gtp/fake_engine.py")]),
     "iterations": 8,
     "steps": 32,
+    "games": 1,
+    "blocks": 0,
     "members": 2,
     "worlds": 2,
     "hidden": [4],

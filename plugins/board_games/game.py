@@ -42,12 +42,12 @@ class BoardGame(CompiledEnvironment):
         self.observation_shape = (COMMON_PLANES + self.own_planes, grid.rows, grid.columns)
 
     def move_cells(self) -> tuple[Order, Order]:
-        """The kind and the cell of each action, so that a convolution can score it: a plane per kind.
+        """Each action's kind, and a row of its cells, at which a convolution with a plane per kind scores it.
 
         A pass or a swap has the cell -1 and the kind 0.
         """
         cells, kinds = np.divmod(np.arange(self.actions), len(self.move_steps))
-        return kinds, np.where(cells < self.grid.size, cells, NO_CELL)
+        return kinds, np.where(cells < self.grid.size, cells, NO_CELL)[:, None]
 
     def symmetries(self) -> list[tuple[Order, Order]]:
         """The board's mirrors that leave the first observation as it is, which shows any goal or gravity."""

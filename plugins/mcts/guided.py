@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, field_validator
 
-from framework import Environment, State, UsageError, derive_seed, make_seat
+from framework import Decision, Environment, State, UsageError, derive_seed, make_seat
 from framework.compiled import Batch
 
 from . import root
@@ -35,6 +35,7 @@ class GuidedOptions(BudgetOptions):
 class GumbelOptions(GuidedOptions):
     considered: int = Field(ge=1, le=10**6)
     value_scale: float = Field(ge=0, le=1e6)
+    least_spread: float = Field(ge=1e-8)
     full: bool
 
 
@@ -66,17 +67,22 @@ class GuidedSearch(TreeSearch):
                 )
             self.network.check(env)
 
+    def decide(self, env: Environment, state: State, player: int, seed: int) -> Decision:
+        return super().decide(env, state, player, self._seed(seed))
+
     def act(self, batch: Batch, player: int) -> NDArray[np.int64]:
         iterations = self.options.iterations
         if not (self.network and iterations) or self.options.seconds:
             return super().act(batch, player)
         actions, slots = np.zeros(len(batch), np.int64), np.flatnonzero(batch.waiting_for(player))
         if len(slots):
-            seeds = np.array(
-                [derive_seed(batch.state(slot).seed, "agent", player) for slot in slots.tolist()], np.uint64
+            seeds = [
+                self._seed(derive_seed(batch.state(slot).seed, "agent", player)) for slot in slots.tolist()
+            ]
+            outcomes, _ = self.new_forest(batch.env, len(slots)).search(
+                batch, slots, np.array(seeds), iterations
             )
-            forest = self.new_forest(batch.env, len(slots))
-            actions[slots] = forest.search(batch, slots, seeds, iterations)[0]["action"]
+            actions[slots] = outcomes["action"]
         return actions
 
     def new_forest(self, env: Environment, size: int) -> Forest:
@@ -84,9 +90,14 @@ class GuidedSearch(TreeSearch):
         options = self.options
         wanted = (2 + env.actions) * (1 + (options.iterations or math.inf))
         tree = self._new_tree(env, wanted, options.exploration, 1 / size)
-        settings = options.model_dump(include={"explore", "full", "considered", "value_scale"})
+        settings = options.model_dump(
+            include={"explore", "full", "considered", "least_spread", "value_scale"}
+        )
         guide = new_guide(tree, self.policy, self.recommendation, **settings)
         return Forest(env, size, tree, guide, self.network, options.playout_share)
+
+    def _seed(self, seed: int) -> int:
+        return 0 if self.deterministic else seed  # so that even ties fall one way
 
     def _follow(self, network: Network) -> None:
         options = self.options

@@ -16,7 +16,6 @@ from .walk import Walk
 
 LEAST_PRIOR = 1e-30
 VISIT_OFFSET = 50  # Gumbel's c_visit
-LEAST_SPREAD = 1e-8  # of the values that Gumbel rescales
 NOISE_SHARE, NOISE_CONCENTRATION = 0.25, 10  # AlphaZero's; each move's Dirichlet alpha is 10 / moves
 
 SETTINGS = layout(
@@ -24,6 +23,7 @@ SETTINGS = layout(
     full=np.bool_,  # whether Gumbel's own rule replaces PUCT below the root
     considered=np.int64,  # the root moves that Gumbel samples
     value_scale=np.float64,  # Gumbel's c_scale
+    least_spread=np.float64,  # values that differ by less are not stretched to fill that scale
 )
 
 
@@ -159,7 +159,7 @@ def _weigh_values(tree: Tree, guide: Guide, node: Record) -> int:
     low, high = math.inf, -math.inf
     for place in range(node.slots):
         low, high = min(low, guide.scratch[place]), max(high, guide.scratch[place])
-    scale = (VISIT_OFFSET + most) * guide.settings.value_scale / max(high - low, LEAST_SPREAD)
+    scale = (VISIT_OFFSET + most) * guide.settings.value_scale / max(high - low, guide.settings.least_spread)
     for place in range(node.slots):
         guide.scratch[place] = scale * (guide.scratch[place] - high)
     return visits

@@ -9,7 +9,7 @@ from framework.compiled import Functions, Pointer, Record, inline, unsigned
 from ..bitboards import Bits, list_cells, load, lowest, random_bit
 from ..game import BoardGame, Side
 from ..grid import COLUMN, Grid, ahead, has_line
-from ..mirrors import NO_CELL, Order
+from ..mirrors import Order
 from ..planes import show
 from ..turns import DRAW, WIN, empty_cells, end_game, end_turn, key, play_to_the_end, player, start_empty
 from ..windows import line_heuristic
@@ -87,8 +87,8 @@ class ConnectFour(BoardGame):
         self.move_limit = grid.size
 
     def move_cells(self) -> tuple[Order, Order]:
-        """Where a disc lands depends on the position, so a column belongs to no cell."""
-        return np.zeros(self.actions, np.intp), np.full(self.actions, NO_CELL, np.intp)
+        """Where a disc lands depends on the position, so a move has all the cells of its column."""
+        return np.zeros(self.actions, np.intp), np.arange(self.grid.size).reshape(-1, self.actions).T
 
     def action_name(self, state: State, action: Action) -> str:
         return self.grid.letters[action]

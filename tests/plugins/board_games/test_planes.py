@@ -101,10 +101,13 @@ def test_stones_are_shown_by_the_liberties_of_their_group():
 def test_a_move_is_scored_at_a_cell_that_it_names_and_no_two_share_a_place(name):
     env = game(name)
     kinds, cells = env.move_cells()
-    placed = list(zip(kinds[cells >= 0], cells[cells >= 0], strict=True))
+    placed = [(kind, cell) for kind, own in zip(kinds, cells, strict=True) for cell in own if cell >= 0]
     assert len(set(placed)) == len(placed)
     for state in random_game(env, 0)[1::9]:
         for action in env.legal_actions(state):
             named = set(env.action_name(state, action).split("-")) & set(env.grid.names)
-            is_columns = name == "connect_four"
-            assert env.grid.names[cells[action]] in named if cells[action] >= 0 else is_columns or not named
+            if name == "connect_four":
+                assert (cells[action] % env.grid.columns).tolist() == [action] * env.grid.rows
+            else:
+                (cell,) = cells[action]
+                assert env.grid.names[cell] in named if cell >= 0 else not named

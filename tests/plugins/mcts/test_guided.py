@@ -123,7 +123,7 @@ def test_gumbel_gives_the_policies_and_moves_of_mctx():
     theirs = mctx.gumbel_muzero_policy(None, jax.random.key(0), root, step, 16, gumbel_scale=0.0)
     worth = theirs.search_tree.summary().qvalues.tolist()
     for row, (env, network) in enumerate(games):
-        planner = guided("gumbel", network, iterations=16, explore=False, full=True)
+        planner = guided("gumbel", network, iterations=16, explore=False, full=True, least_spread=1e-8)
         ours = planner.plan(env, env.initial_state())
         assert list(ours.policy.values()) == pytest.approx(theirs.action_weights[row].tolist(), abs=1e-4)
         assert ours.action == theirs.action[row]

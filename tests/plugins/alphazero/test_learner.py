@@ -1,0 +1,183 @@
+import signal
+from functools import cache
+
+import pytest
+import torch
+
+import framework
+from framework import UsageError
+from framework.plugins.alphazero.module import AlphaZeroModule
+
+TINY = (
+    "learner=alphazero",
+    "learner.games=24",
+    "learner.worlds=8",
+    "learner.replay_size=5000",
+    "learner.channels=8",
+    "learner.blocks=1",
+    "learner.batch_size=16",
+    "learner.self_play.iterations=4",
+    "learner.play.iterations=8",
+    "learner.curve_points=2",
+    "learner.curve_games=4",
+    "learner.curve_opponents=[10]",
+    "evaluator.games=4",
+)
+NOUGHTS = ("env=tic_tac_toe", *TINY)
+
+
+def lines_lost(search, game):
+    """How many of all the opponent's lines of play beat the search, in either seat."""
+
+    @cache
+    def lost(state, seat):
+        if game.is_over(state):
+            return int(state.returns[seat] < 0)
+        actions = [search.plan(game, state).action] if state.mover == seat else game.legal_actions(state)
+        return sum(lost(game.step(state, action), seat) for action in actions)
+
+    return lost(game.initial_state(), 0) + lost(game.initial_state(), 1)
+
+
+def same_weights(one, other):
+    pairs = zip(one.agent.network.parameters(), other.agent.network.parameters(), strict=True)
+    return all(torch.equal(*pair) for pair in pairs)
+
+
+@pytest.fixture
+def stop_at_slice(monkeypatch):
+    def stop_at_slice(number):
+        train_slice, slices = AlphaZeroModule.train_slice, iter(range(10**6))
+
+        def counted(self):
+            if next(slices) == number:
+                signal.raise_signal(signal.SIGINT)
+            train_slice(self)
+
+        monkeypatch.setattr(AlphaZeroModule, "train_slice", counted)
+
+    return stop_at_slice
+
+
+def test_trained_on_tic_tac_toe_it_never_loses_and_untrained_it_does(run):
+    game, job = (
+        framework.make("env", "tic_tac_toe"),
+        ("env=tic_tac_toe", "learner=alphazero", "evaluator.games=2"),
+    )
+    trained, untrained = run(*job, "learner.curve_points=0"), run(*job, "learner.games=0")
+    assert lines_lost(trained.agent.search.with_iterations(8), game) == 0
+    assert lines_lost(untrained.agent.search.with_iterations(8), game) > 0
+
+
+def test_a_saved_agent_plays_as_it_did_in_any_seat_and_under_either_search(run):
+    trained = run(*NOUGHTS, "+planner@opponent=uct", "opponent.iterations=20")
+    assert [row["step"] >= 12 and "score_against_uct_10_low" in row for row in trained.history] == [True] * 2
+    again = run(
+        f"agent={trained.folder}", "+planner@opponent=uct", "opponent.iterations=20", "evaluator.games=4"
+    )
+    assert again.metrics["score"] == trained.metrics["score"]
+    assert same_weights(again, trained)
+
+    job = (
+        "env=tic_tac_toe",
+        f"planner.network={trained.folder}",
+        "planner.iterations=8",
+        "evaluator.games=8",
+    )
+    twin = run(*job, "planner=gumbel", "planner.explore=false", f"opponent={trained.folder}")
+    assert twin.metrics["score"] == 0.5
+    assert run(*job, "planner=puct", "planner.playout_share=0.5").metrics["games"] == 8
+
+    entrants = f"evaluator.entrants.saved={trained.folder}"
+    assert run(
+        "env=tic_tac_toe", "planner=uct", "evaluator=tournament", entrants, "evaluator.games=2"
+    ).metrics
+
+
+def test_a_saved_agent_refuses_another_board_and_a_damaged_file(run):
+    folder = run(*NOUGHTS, "learner.games=0").folder
+    with pytest.raises(UsageError, match=r"another board. It had env.rows=3"):
+        run(f"agent={folder}", "env.rows=4")
+    with pytest.raises(UsageError, match="trained on tic_tac_toe, not on hex"):
+        run("env=hex", "planner=puct", f"planner.network={folder}")
+    (file,) = folder.rglob("network.pt")
+    file.write_bytes(file.read_bytes()[:1000])
+    with pytest.raises(UsageError, match="damaged"):
+        run(f"agent={folder}")
+
+
+def test_the_strength_curve_does_not_disturb_training_and_the_seed_does(run):
+    plain = run(*NOUGHTS)
+    assert same_weights(plain, run(*NOUGHTS, "learner.curve_points=5"))
+    assert not same_weights(plain, run(*NOUGHTS, "seed=1"))
+
+
+@pytest.mark.parametrize("search", ["gumbel", "puct"])
+def test_a_stopped_and_resumed_run_equals_an_unbroken_one(run, stop_at_slice, tmp_path, search):
+    job = (*NOUGHTS, f"learner.self_play.name={search}", "learner.replay_size=50")
+    unbroken = run(*job)
+    stop_at_slice(17)
+    with pytest.raises(KeyboardInterrupt):
+        run(*job)
+    resumed = framework.run(f"resume={tmp_path / 'run1'}")
+    assert same_weights(unbroken, resumed)
+    assert resumed.history == unbroken.history
+
+
+def test_a_game_in_plain_python_with_a_flat_observation_trains_and_resumes(run, stop_at_slice, tmp_path):
+    stop_at_slice(3)
+    with pytest.raises(KeyboardInterrupt):
+        run("env=open_spiel", "env.id=nim", *TINY)
+    assert len(framework.run(f"resume={tmp_path / 'run0'}").history) == 2
+
+
+def test_mixed_precision_learns_too(run):
+    job = (*NOUGHTS, "learner.games=100", "learner.curve_opponents=[]", "learner.precision=bf16-mixed")
+    first, last = run(*job).history
+    assert last["policy_loss"] < first["policy_loss"]
+
+
+def test_records_alone_teach_the_network_to_play(run):
+    teachers = ("planner=uct", "+planner@opponent=uct", "evaluator.games=200", "evaluator.openings=2")
+    records = run("env=tic_tac_toe", *teachers).folder
+    job = (
+        *NOUGHTS,
+        "learner.games=0",
+        "learner.channels=16",
+        "learner.play.iterations=1",
+        "evaluator.games=200",
+    )
+    pupil, untaught = run(*job, f"learner.records={records}"), run(*job)
+    assert pupil.metrics["score_low"] > max(0.8, untaught.metrics["score_high"])
+
+
+def test_training_from_records_resumes_unless_they_have_changed(run, stop_at_slice, tmp_path):
+    records = run("env=tic_tac_toe", "planner=random", "evaluator.games=10").folder / "games.jsonl"
+    job, whole = (*NOUGHTS, f"learner.records={records}"), records.read_text()
+    unbroken = run(*job)
+    stop_at_slice(13)
+    with pytest.raises(KeyboardInterrupt):
+        run(*job)
+    records.write_text("".join(whole.splitlines(keepends=True)[:-1]))
+    with pytest.raises(UsageError, match="have changed"):
+        framework.run(f"resume={tmp_path / 'run2'}")
+    records.write_text(whole)
+    assert same_weights(unbroken, framework.run(f"resume={tmp_path / 'run2'}"))
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("env=gridworld", "two players"),
+        ("learner.self_play.name=uct", "Choose puct or gumbel"),
+        ("+learner.self_play.seconds=1", "no clock"),
+        ("+learner.play.iteratoins=1", "learner.play.iteratoins"),
+        ("learner.replay_size=1e9", "Lower learner.replay_size"),
+        ("learner.replay_size=2", "at least learner.worlds"),
+        ("learner.records=nowhere", "nowhere"),
+    ],
+)
+def test_what_cannot_train_is_explained_before_any_work(run, tmp_path, override, message):
+    with pytest.raises(UsageError, match=message):
+        run(*NOUGHTS, override)
+    assert not (tmp_path / "run0").exists()

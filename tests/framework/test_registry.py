@@ -74,6 +74,11 @@ def test_a_wrong_class_is_named_when_it_is_chosen(installed, run, factory, cause
         run("env=counter", "planner=mine")
 
 
+def test_a_plugin_without_hooks_is_named(installed):
+    installed(empty={})
+    assert "has no hook" in registry().broken["empty"]
+
+
 def test_a_planner_and_a_learner_cannot_share_a_name(installed, run):
     installed(one={"planners": {"twin": Say}}, other={"learners": {"twin": Mimic}})
     assert run(*JOB).metrics["right"] == 1

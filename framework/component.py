@@ -24,6 +24,13 @@ class Options(BaseModel):
             raise ValueError("Input should be a number")
         return value
 
+    def reaching_out(self) -> tuple[str, ...]:
+        """The options whose values would run a program, import code, contact a server or download.
+
+        People share saved runs, so such a component is built only from options that the user gave.
+        """
+        return ()
+
     @classmethod
     def checked(cls, values: Mapping[str, Any], prefix: str = "") -> Self:
         """The options, or a UsageError with a line per mistake. `prefix` leads each key, as in "env."."""

@@ -17,7 +17,7 @@ from .errors import UsageError, suggest
 from .evaluation import Evaluator
 from .needs import EnvironmentUser
 from .registry import KINDS, SEAT_KINDS, registry, schema_of
-from .storage import SavedAgent
+from .storage import MANIFEST, SavedAgent
 from .tracking import Tracker
 
 Node = dict[str, Any]
@@ -98,10 +98,10 @@ def build_job(config: Mapping[str, Any]) -> Job:
         if config.get(key) is not None
     ]
     saved = SavedAgent.open(settings.agent) if settings.agent is not None else None
-    env_config = settings.env or {}
+    env_config, stored_in = settings.env or {}, None
     if saved and "name" not in env_config:
-        env_config = saved.env | env_config
-    env = _build("env", env_config)
+        env_config, stored_in = saved.env | env_config, saved.folder / MANIFEST
+    env = _build("env", env_config, stored_in=stored_in)
     seat = _agent_seat(settings, saved, env)
     opponent = make_seat(settings.opponent, "opponent") if settings.opponent is not None else None
     if opponent is not None and env.players == 1:
@@ -142,7 +142,7 @@ def _defaults(kind: str, name: str, working_folder: Path) -> Node:
     return plain(composer.compose([f"{kind}={name}"]))[kind]
 
 
-def _build(kind: str, config: Node, key: str | None = None) -> Any:
+def _build(kind: str, config: Node, key: str | None = None, stored_in: Path | None = None) -> Any:
     if "name" not in config:
         names = ", ".join(sorted(registry().offers[kind]))
         raise UsageError(f"No {kind} is chosen. Add +{kind}=NAME, one of: {names}.")
@@ -150,7 +150,7 @@ def _build(kind: str, config: Node, key: str | None = None) -> Any:
     schema = schema_of(registry().find(kind, config["name"]))
     if any(field.is_required() and name not in config for name, field in schema.model_fields.items()):
         config = _defaults(kind, config["name"], Path.cwd()) | config
-    return registry().build(kind, config, key)
+    return registry().build(kind, config, key, stored_in)
 
 
 def _agent_seat(settings: Settings, saved: SavedAgent | None, env: Environment) -> Seat:

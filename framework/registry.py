@@ -3,6 +3,7 @@
 import inspect
 import pkgutil
 import re
+import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -97,13 +98,22 @@ class Registry:
             with suppress(UsageError):
                 yield name, self.find(kind, name)
 
-    def build(self, kind: str, config: Mapping[str, Any], key: str | None = None) -> Any:
+    def build(
+        self, kind: str, config: Mapping[str, Any], key: str | None = None, stored_in: Path | None = None
+    ) -> Any:
         """The component that a config names. `key` is where the config stood, if not under its kind."""
         options = dict(config)
         name = options.pop("name")
         factory = self.find(kind, name)
         self.check_yaml(kind, name)
-        component = factory(schema_of(factory).checked(options, f"{key or kind}."))
+        checked = schema_of(factory).checked(options, f"{key or kind}.")
+        if stored_in and (keys := checked.reaching_out()):
+            typed = shlex.join([f"{kind}={name}", *(f"{kind}.{own}={getattr(checked, own)}" for own in keys)])
+            raise UsageError(
+                f"The {kind} in {stored_in} would run code or contact a server, as a saved run may not. "
+                f"If you trust it, type it yourself, with its other options:\n  {_printable(typed)}"
+            )
+        component = factory(checked)
         component.name = name
         return component
 
@@ -234,6 +244,11 @@ def _survivable(plugin: str, hook: str) -> Iterator[None]:
         if plugin.startswith(BUILT_IN):  # a fault of Playout's own is not to be played down
             raise
         notify(f"The plugin {plugin} failed in {hook}: {_cause(error)}")
+
+
+def _printable(text: str) -> str:
+    """So that a control character cannot hide part of it on a terminal."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
 def _cause(error: BaseException) -> str:

@@ -15,7 +15,7 @@ import yaml
 from .agents import Agent, Learner, Planner
 from .environment import Environment
 from .errors import UsageError
-from .registry import registry
+from .registry import SEAT_KINDS, registry
 
 FORMAT = 1
 CHECKPOINTS, SEATS = "checkpoints", "seats"
@@ -121,13 +121,15 @@ class SavedAgent:
         try:
             manifest = json.loads((folder / MANIFEST).read_bytes())
             check_format(manifest["format"], FORMAT, folder / MANIFEST)
+            if manifest["kind"] not in SEAT_KINDS:
+                raise ValueError(f"its kind is {manifest['kind']!r}")
             return cls(folder, manifest["kind"], manifest["source"], manifest["env"])
         except (ValueError, KeyError, TypeError) as error:
             raise UsageError(f"{folder / MANIFEST} is damaged: {error!r}") from None
 
     def load(self) -> Agent:
         if self.kind == Planner.kind:
-            return registry().build(self.kind, self.source)
+            return registry().build(self.kind, self.source, stored_in=self.folder / MANIFEST)
         agent = registry().find(self.kind, self.source["name"]).load(self.folder)
         agent.name = self.source["name"]
         return agent

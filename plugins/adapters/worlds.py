@@ -21,6 +21,10 @@ class WorldOptions(Options):
     arguments: dict[str, Any]
     discount: float = Field(gt=0, le=1)
 
+    def reaching_out(self) -> tuple[str, ...]:
+        """An id such as package:World-v0 or package.world is imported."""
+        return ("id",) if {".", ":"} & set(self.id) else ()
+
 
 @dataclass
 class Episode:

@@ -26,6 +26,9 @@ class GtpOptions(Options):
     seconds: int | None = Field(ge=1, le=10**6)
     timeout: float = Field(gt=0)
 
+    def reaching_out(self) -> tuple[str, ...]:
+        return ("command",)
+
     @field_validator("command")
     @classmethod
     def _names_a_program(cls, command: str) -> str:

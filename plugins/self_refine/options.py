@@ -12,6 +12,7 @@ from framework import Options
 KEY_VARIABLE = "PLAYOUT_API_KEY"
 SHORTEST_SECRET = 8
 SLOTS = {"answer": ("{question}",), "grade": ("{question}", "{answer}")}
+SCRIPTED = "scripted"
 
 
 def api_key() -> str:
@@ -48,6 +49,11 @@ class ModelOptions(Options):
     reasks: int = Field(ge=0, le=10)
     prompts: Prompts
     script: Script
+
+    def reaching_out(self) -> tuple[str, ...]:
+        if self.server is not None:
+            return ("server", "model")
+        return () if self.model in (None, SCRIPTED) else ("model",)
 
     @field_validator("prompts", "script", mode="before")
     @classmethod

@@ -110,6 +110,28 @@ def test_an_unreadable_agent_is_explained(run, text, message):
         run(f"agent={folder}")
 
 
+@pytest.mark.parametrize(
+    ("part", "kind", "name", "options"),
+    [
+        ("source", "planner", "gtp", {"command": "no_such_engine --mode gtp"}),
+        ("source", "planner", "mctsr", {"server": "http://server.invalid/v1", "model": "theirs"}),
+        ("source", "planner", "direct", {"model": "./no/such/model"}),
+        ("env", "env", "gymnasium", {"id": "no_such_module:World-v0"}),
+        ("env", "env", "pettingzoo", {"id": "no_such_package.world"}),
+    ],
+)
+def test_a_saved_run_starts_no_program_and_contacts_no_server(run, toys, part, kind, name, options):
+    folder = run("env=counter", "planner=say", "evaluator=once").folder
+    path = folder / "agent/agent.json"
+    stored = framework.make(kind, name).config() | options
+    path.write_text(json.dumps(json.loads(path.read_text()) | {part: stored}))
+    seats = [(f"agent={folder}",), ("env=bids", "planner=say", f"opponent={folder}")]
+    for overrides in seats if kind == "planner" else seats[:1]:
+        with pytest.raises(UsageError, match=f"(?s)type it yourself.*{kind}={name}") as refusal:
+            run(*overrides)
+        assert all(f"{kind}.{key}={value}" in str(refusal.value) for key, value in options.items())
+
+
 def test_the_callers_hydra_folder_logging_and_signals_are_left_alone(run):
     def surroundings():
         handlers = (

@@ -4,10 +4,8 @@ from importlib.util import find_spec
 
 from framework import UsageError
 
-from ..options import ModelOptions
+from ..options import SCRIPTED, ModelOptions
 from .model import Model
-
-SCRIPTED = "scripted"
 
 
 def choose_model(options: ModelOptions) -> Model:

@@ -138,9 +138,9 @@ def small_budgets(unless):
     """Components work with small options, but check and record those written. A grid keeps three jobs."""
     build, split = Registry.build, BasicSweeper.split_arguments
 
-    def build_small(self, kind, config, key=None):
+    def build_small(self, kind, config, key=None, stored_in=None):
         check_component(kind, config)
-        component = build(self, kind, shrunk(config), key)
+        component = build(self, kind, shrunk(config), key, stored_in)
         recorded = component.config() | {name: config[name] for name in config.keys() & needs.SMALL.keys()}
         component.config = recorded.copy
         return component

@@ -8,7 +8,7 @@ record_passes: 2
 self_play: {name: gumbel, iterations: 16, explore: true}
 play: {name: gumbel, iterations: 200, explore: false}  # the trained agent's search
 worlds: 128  # games played at once, and so the size of the network's batch
-random_moves: 0.05  # their share in self-play, so that the network also meets the results of blunders
+random_moves: 0.3  # their chance at a game's start, from which it fades; so the network also meets blunders
 
 channels: 32
 blocks: 3  # of two convolutions each

@@ -12,6 +12,7 @@ from .options import AlphaZeroOptions
 from .replay import Replay
 
 NO_POSITION = -1
+FADING_MOVES = 4  # random moves have half their chance by then, so that short and long games both get a few
 LINK = layout(previous=np.int64, mover=np.int8, is_random=np.bool_)  # of a position to its game
 
 
@@ -41,7 +42,7 @@ class SelfPlay:
         observations = np.where(batch.movers[:, None] == 0, batch.observe(0), batch.observe(1))
         numbers = self.replay.add(observations, policies, outcomes["value"])
 
-        is_random = rng.random(len(slots)) < self.options.random_moves
+        is_random = rng.random(len(slots)) < self.options.random_moves / (1 + batch.moves / FADING_MOVES)
         any_legal = np.where(policies >= 0, rng.random(policies.shape), -1).argmax(1)
         for name, column in zip(LINK.names or (), (self._latest, batch.movers, is_random), strict=True):
             self._links[name][numbers % self.replay.size] = column

@@ -19,8 +19,9 @@ NUMBER = re.compile(
 FORMULA = re.compile(r"[\\^_+*<>()\[\]{}π√]|\d[:/]\d|\d[xyzni]\b|\d,? (or|and|to) -?\d|\d(, ?|-)-?\d")
 BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})+)\}")
 MARKER = re.compile(r"(?:\banswer\**(?: is\b\**:?|:|\])|####(?= *[-$]*\d[^ \n]* *$))[\s*]*", re.I | re.M)
+VERDICT = re.compile(r"(?:\w+ )?(?:in)?(?:correct|right|wrong|accurate|helpful|clear|complete)\b", re.I)
 GRADE = re.compile(
-    r"(?:\b(?:score|grade)(?: is| of)?[\s:=*\[\]\"]{1,9}|\A[\s*]*(?=\S+\s*\Z))"
+    r"(?:\b(?:score|grade)(?: is|(?P<in_passing> of))?[\s:=*\[\]\"]{1,9}|\A[\s*]*(?=\S+\s*\Z))"
     r"(?P<grade>[-+]?\d{1,9}(?:\.\d+)?)(?!\d| to -?\d)(?: ?(?:/|out of) ?(?P<scale>\d+))?",
     re.I,
 )
@@ -34,16 +35,21 @@ def printable(text: str) -> str:
 
 def final_answer(reply: str, is_cut_off: bool = False) -> str | None:
     """The last answer that the reply states as such, or else its last number, unless it is unfinished."""
-    reply = reply.strip()
+    reply = re.sub(r"\s*<answer>\s*", "\nAnswer: ", reply).replace("</answer>", "").strip()
     stated = {box.start(): box[1] for box in BOXED.finditer(reply)}
     for marker in MARKER.finditer(reply):
-        sentence = re.split(r"\n|(?<=[.!])\s", reply[marker.end() : marker.end() + LONGEST_ANSWER])[0]
+        line = reply[marker.end() : marker.end() + LONGEST_ANSWER].partition("\n")[0]
+        sentence = re.split(r"(?<=[.!])\s", line)[0]
         is_last = marker.end() + len(sentence) == len(reply)
-        has_number = re.search(r"\d", sentence) is not None
-        if sentence and (not is_cut_off if is_last else has_number):
+        if not re.search(r"\d", sentence):  # it may be a closing remark, as in "This answer is correct"
+            counts = is_last and not stated and not VERDICT.match(sentence)
+        else:  # on a line of its own, it may be the start of the working
+            counts = is_last or "\n" not in marker[0] or bool(NUMBER.fullmatch(_plain(line)))
+        if sentence and counts and not (is_last and is_cut_off):
             stated[marker.start()] = sentence
     if stated:
-        return stated[max(stated)].strip(" .*")[:LONGEST_ANSWER] or None
+        answer = re.sub(r"^\[([^\[\],]*)\]$", r"\1", stated[max(stated)].strip(" .*"))
+        return answer[:LONGEST_ANSWER] or None
     numbers = [] if is_cut_off else list(NUMBER.finditer(_plain(reply)))
     return numbers[-1][0][:LONGEST_ANSWER] if numbers else None
 
@@ -51,6 +57,7 @@ def final_answer(reply: str, is_cut_off: bool = False) -> str | None:
 def grade_in(reply: str, is_cut_off: bool = False) -> float | None:
     """The last grade that the reply gives, if it is whole and on the scale that was asked for."""
     found = list(GRADE.finditer(text := _dashed(reply)))
+    found = [own for own in found if not own["in_passing"]] or found  # such as "a perfect score of 100"
     if not found or (is_cut_off and found[-1].end() == len(text)) or found[-1]["scale"] not in (None, "100"):
         return None
     grade = float(found[-1]["grade"])

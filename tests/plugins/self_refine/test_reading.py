@@ -35,6 +35,16 @@ from framework.plugins.self_refine.reading import final_answer, grade_in, is_rig
         ("The answer is 25%.", "25"),
         ("The answer is 25 m^2.", "25"),
         ("The answer is Paris.", "paris"),
+        ("The answer is 18. This answer is correct.", "18"),
+        ("She makes $18. The answer is therefore correct.", "18"),
+        ("\\boxed{18}\nSo the original answer is fine.", "18"),
+        ("The answer is 18.\n\nI hope this answer is helpful.", "18"),
+        ("Here is the corrected answer:\n\nJanet has 16 eggs. She sells 9 and makes $18.", "18"),
+        ("Answer:\n1. She has 16 eggs.\n2. She sells 9 for $18.", "18"),
+        ("Final answer:\n$18\n\nIt took 3 steps.", "18"),
+        ("<answer>The answer is 18</answer>", "18"),
+        ("<answer>\n18\n</answer>\nIt took 3 steps.", "18"),
+        ("The answer is [18].", "18"),
         (r"\boxed{2\sqrt{3}}", r"2 \sqrt{3}"),
         ("The answer is 2 hours 30 minutes.", "2 hours 30 minutes"),
     ],
@@ -66,6 +76,7 @@ def test_a_near_miss_is_wrong(reply, key):
 
 def test_a_reply_that_was_cut_off_has_an_answer_only_if_it_had_stated_one():
     assert final_answer("She sells 9 eggs and", is_cut_off=True) is None
+    assert final_answer("The corrected answer:\nShe has 16 eggs. She", is_cut_off=True) is None
     assert final_answer("The answer is 1", is_cut_off=True) is None
     assert final_answer("The answer is 1.", is_cut_off=True) is None
     assert final_answer("The answer is 18.\nTo check, 9", is_cut_off=True) == "18"
@@ -78,6 +89,8 @@ def test_a_reply_that_was_cut_off_has_an_answer_only_if_it_had_stated_one():
         ("**Score:** 85/100", 85),
         ("[Score] \N{MINUS SIGN}7.5", -7.5),
         ("Score: 10\nOn reflection, my grade is 20.", 20),
+        ("Score: 90. A perfect score of 100 needs units.", 90),
+        ("I give it a score of 70.", 70),
         (" 60\n", 60),
         ("Score: 8/10", None),
         ("Score: 150", None),

@@ -60,7 +60,7 @@ def check_format(found: object, supported: int, path: Path) -> None:
 
 def claim(folder: Path) -> Path:
     """Make the folder of a new run, refusing one that holds something that the run would replace."""
-    for name in (RESULT, AGENT, CONFIG, METRICS):
+    for name in (RESULT, AGENT, CONFIG, METRICS, CHECKPOINTS, SEATS):
         if (folder / name).exists():
             raise UsageError(
                 f"{folder} already holds {name}. Set another hydra.run.dir, or use resume= for a stopped run."

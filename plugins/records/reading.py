@@ -13,8 +13,9 @@ from framework import Action, Environment, State, UsageError, notify
 from framework.storage import CONFIG
 
 from ..board_games.games.go import BLACK, Go
+from ..evaluators.log import Log
 from ..evaluators.matches.games import Game, replay
-from ..evaluators.matches.records import RECORDS, parse_game
+from ..evaluators.matches.records import RECORDS
 from .sgf import SGF_FOLDER, SgfGame, read_sgf
 
 ILLEGAL = "a move is illegal"
@@ -91,13 +92,13 @@ def _games_in(env: Environment, file: Path) -> Iterator[RecordedGame | str]:
 
 
 def _match_games(env: Environment, file: Path) -> Iterator[RecordedGame | str]:
-    mismatch = _mismatch(env, file.with_name(CONFIG))
+    mismatch, log = _mismatch(env, file.with_name(CONFIG)), Log(file, Game)
     with file.open("rb") as lines:
         for line in filter(bytes.strip, lines):
             if mismatch:
                 yield mismatch
             else:
-                game = parse_game(line, file)
+                game = log.parse(line)
                 yield _from_match(env, game) if game else "the line is damaged"
 
 
@@ -143,4 +144,4 @@ def _from_sgf(go: Go, game: SgfGame) -> RecordedGame | str:
         except UsageError:
             return ILLEGAL
         actions.append(action)
-    return RecordedGame(start, actions, game.returns(go.options.komi), 0)
+    return RecordedGame(start, actions, game.returns(go.options.komi), game.opening)

@@ -20,6 +20,7 @@ DEFAULT_SIZE = 19
 LARGEST_KOMI = 150  # some servers write 375 for 3.75, or 650 for 6.5
 KOMI_SLACK = 2  # points of komi that are taken not to turn a resignation round
 BROKEN = "the SGF is broken"
+OPENING_NOTE = "Random opening moves: "  # in the game comment
 
 CHARSET = re.compile(rb"\bCA\s*\[([\w-]+)\]")
 SIZE = re.compile(rb"SZ\s*\[\s*(\d+)")
@@ -37,6 +38,7 @@ class SgfGame(NamedTuple):
     komi: float | None
     winner: int | None  # None for a draw, and if it is not known
     lead: float | None  # Black's after komi, if the game was counted
+    opening: int  # how many of the first moves were drawn at random
 
     def returns(self, komi: float) -> tuple[float, float] | None:
         """Black's and White's had the game been played with this komi, or None if nobody can say."""
@@ -122,7 +124,9 @@ def _game(tree: Any, wanted_size: int | None) -> SgfGame | str:
     black, white = (
         [action_of(point, size) for point in stones if stones[point] == own] for own in (BLACK, WHITE)
     )
-    return SgfGame(size, black, white, moves, *_outcome(facts.get("KM", ""), facts.get("RE", "")))
+    outcome = _outcome(facts.get("KM", ""), facts.get("RE", ""))
+    opening = re.match(rf"{OPENING_NOTE}(\d{{1,4}})", facts.get("GC", ""), re.I)
+    return SgfGame(size, black, white, moves, *outcome, int(opening[1]) if opening else 0)
 
 
 def _outcome(komi_text: str, result: str) -> tuple[float | None, int | None, float | None]:

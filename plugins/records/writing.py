@@ -1,28 +1,31 @@
 """The games of a run as SGF files, for Go programs."""
 
-import shutil
+from itertools import count
 
 from sgfmill.common import move_from_vertex
 from sgfmill.sgf import Sgf_game
 
-from framework import Result, make
+from framework import Result, make, notify
 from framework.storage import replacing
 
 from ..board_games.games.go import Go
 from ..evaluators.matches.games import Game
 from ..evaluators.matches.records import RECORDS, read_games
-from .sgf import SGF_COLOURS, SGF_FOLDER, action_of, describe_lead
+from .sgf import OPENING_NOTE, SGF_COLOURS, SGF_FOLDER, action_of, describe_lead
 
 
 def write_sgf_files(result: Result) -> None:
     """One file a game, since many programs show only the first of a collection."""
-    if not (result.folder / RECORDS).is_file() or not (games := read_games(result.folder / RECORDS)):
+    if not (games := read_games(result.folder / RECORDS)):
         return
     options = dict(result.config["env"])
     go = make("env", options.pop("name"), **options)
     digits = len(str(max(game.number for game in games)))
-    shutil.rmtree(result.folder / SGF_FOLDER, ignore_errors=True)
-    with replacing(result.folder / SGF_FOLDER) as draft:
+    if (folder := result.folder / SGF_FOLDER).exists():
+        others = (folder.with_name(f"{SGF_FOLDER}_{number}") for number in count(2))
+        folder = next(other for other in others if not other.exists())
+        notify(f"The run's folder had its own {SGF_FOLDER} already, so these games go to {folder}")
+    with replacing(folder) as draft:
         draft.mkdir()
         for game in games:
             (draft / f"{game.number:0{digits}}.sgf").write_bytes(_record(go, game).serialise())
@@ -46,5 +49,5 @@ def _record(go: Go, game: Game) -> Sgf_game:
     else:
         root.set("RE", f"{SGF_COLOURS[1 - game.resigned].upper()}+R")
     if game.opening:
-        root.set("GC", f"Random opening moves: {game.opening}")
+        root.set("GC", f"{OPENING_NOTE}{game.opening}")
     return record

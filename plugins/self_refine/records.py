@@ -1,25 +1,18 @@
 """What a run has paid for, on disk as soon as it is known."""
 
-import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Lock
-from typing import Generic, TypeVar
 
-from pydantic import TypeAdapter
+from framework.storage import CHECKPOINTS
 
-from framework import UsageError
-from framework.storage import CHECKPOINTS, FORMAT, check_format, replacing, to_json
-
+from ..evaluators.log import Log
 from .attempts import Attempt
 from .dialogue import Line
 from .models.model import Model, Reply
 
 PROBLEMS, CALLS = "problems.jsonl", "calls.jsonl"
-
-Entry = TypeVar("Entry")
 
 
 @dataclass
@@ -42,49 +35,6 @@ class Call:
     problem: int
     fingerprint: int
     reply: Reply
-
-
-class Log(Generic[Entry]):
-    """A file with an entry a line, to which threads add."""
-
-    def __init__(self, path: Path, kind: type[Entry]) -> None:
-        self.path, self._schema, self._lock = path, TypeAdapter(kind), Lock()
-
-    def __iter__(self) -> Iterator[Entry]:
-        """All entries, but for a last one that a crash cut short."""
-        if not self.path.exists():
-            return
-        with self.path.open("rb") as lines:
-            for row, line in enumerate(lines, 1):
-                try:
-                    fields = dict(json.loads(line))
-                    check_format(fields.pop("format", None), FORMAT, self.path)
-                    yield self._schema.validate_python(fields)
-                except (ValueError, TypeError):
-                    if line.strip() and line.endswith(b"\n"):
-                        raise UsageError(
-                            f"Line {row} of {self.path} is damaged. Delete it to have that work done again."
-                        ) from None
-
-    def start(self, entries: list[Entry]) -> None:
-        """Makes these the file's entries, and opens it for more."""
-        self.path.parent.mkdir(exist_ok=True)
-        self.write(entries)
-        self._file = self.path.open("a", encoding="utf-8", buffering=1)
-
-    def write(self, entries: list[Entry]) -> None:
-        with replacing(self.path) as draft, draft.open("w", encoding="utf-8") as file:
-            file.writelines(map(self._line, entries))
-
-    def add(self, entry: Entry) -> None:
-        with self._lock:
-            self._file.write(self._line(entry))
-
-    def close(self) -> None:
-        self._file.close()
-
-    def _line(self, entry: Entry) -> str:
-        return to_json(self._schema.dump_python(entry))
 
 
 class Records:

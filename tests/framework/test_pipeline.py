@@ -91,6 +91,12 @@ def test_an_earlier_run_is_never_overwritten(run):
     assert (folder / "result.json").read_text() == before
 
 
+def test_a_folder_with_checkpoints_of_its_own_is_refused(tmp_path):
+    (tmp_path / "checkpoints").mkdir()
+    with pytest.raises(UsageError, match="already holds checkpoints"):
+        framework.run(*QUICK, f"hydra.run.dir={tmp_path}")
+
+
 def test_a_failed_evaluation_keeps_the_agent(run, toys, install, tmp_path):
     class Failing(Evaluator):
         def evaluate(self, env, agent, run):

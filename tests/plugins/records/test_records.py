@@ -57,6 +57,15 @@ def test_a_matchs_games_come_back_from_its_folder_and_its_file(run):
         read_records(env, shutil.copy(folder / "games.jsonl", folder.parent))
 
 
+def test_ones_own_sgf_folder_is_left_alone_and_random_openings_stay_marked(go, tmp_path):
+    (tmp_path / "sgf").mkdir()
+    (tmp_path / "sgf/mine.sgf").write_text(GAME)
+    match = ("env=go", "env.size=5", "planner=random", "evaluator.games=2", "evaluator.openings=4")
+    framework.run(*match, "wandb.mode=disabled", f"hydra.run.dir={tmp_path}")
+    assert [game.opening for game in read_records(go, tmp_path / "sgf")] == [0]
+    assert [game.opening for game in read_records(go, tmp_path / "sgf_2")] == [4, 4]
+
+
 def test_go_is_written_as_sgf_that_sgfmill_counts_alike_and_that_is_read_once(run, go):
     entrant = "evaluator.entrants={plain:random}"
     folder = run(
@@ -84,7 +93,7 @@ def test_a_players_name_stays_text(run):
     path = result.folder / "games.jsonl"
     path.write_text(path.read_text().replace('"random"', '"é];B[aa]\\\\"'), encoding="utf-8")
     write_sgf_files(result)
-    assert Sgf_game.from_bytes((result.folder / "sgf" / "0.sgf").read_bytes()).get_player_name("b") == name
+    assert Sgf_game.from_bytes((result.folder / "sgf_2/0.sgf").read_bytes()).get_player_name("b") == name
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from . import _startup  # noqa: F401
 from .agents import Agent, Decision, Learner, Planner, Seat
-from .component import Component, Options
+from .component import Component, FullPath, Options
 from .context import Run
 from .environment import CHANCE, EVERYONE, NOBODY, Action, Environment, Position, State
 from .errors import UsageError, notify
@@ -37,6 +37,7 @@ __all__ = [
     "Exhibit",
     "Factory",
     "Frame",
+    "FullPath",
     "Learner",
     "Metrics",
     "Need",

@@ -1,12 +1,26 @@
 """What the four kinds share: a name, and options checked against a typed schema."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, Literal, Self, get_args, get_origin
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_core import ErrorDetails
 
 from .errors import UsageError, suggest
+
+# An option that names a file or a folder. It is stored in full, so that a run resumes from anywhere.
+FullPath = Annotated[
+    str, Field(min_length=1), AfterValidator(lambda path: str(Path(path).expanduser().resolve()))
+]
 
 
 class Options(BaseModel):

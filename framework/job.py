@@ -46,6 +46,13 @@ class Settings(Options):
     def _a_name_alone(cls, value: object) -> object:
         return {"name": value} if isinstance(value, str) else value
 
+    @field_validator("agent", mode="before")
+    @classmethod
+    def _has_no_options(cls, value: object) -> object:
+        if isinstance(value, dict):
+            raise ValueError("A saved agent keeps its options. Give agent=FOLDER alone")
+        return value
+
 
 @dataclass(frozen=True)
 class Job:

@@ -4,7 +4,7 @@ iterations: null  # simulations a move; 1000 if seconds is null too
 seconds: null  # a move; with iterations too, the search ends at whichever comes first
 network: null  # the folder of an alphazero run; null is a uniform prior with playouts
 playout_share: 0.0  # of a leaf's value, beside the network's; AlphaGo took 0.5
-considered: 16  # moves sampled at the root
+considered: null  # moves sampled at the root; null is 16 with a network, and all without
 value_scale: 0.1  # how far values outweigh the prior
 least_spread: 1.0  # values are stretched to that scale, unless they lie closer than this; mctx has 1e-8
 exploration: 1.5  # c of PUCT, which selects below the root

@@ -7,12 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from framework import Agent, Decision, Environment, State
-from framework.checkpoints import load_checked
 from framework.compiled import Batch
-from framework.storage import check_format
 
 from ..mcts.guided import GuidedSearch
-from ..neural.files import TORCH
+from ..neural.files import read_network, write_network
 from .learner import NEEDS, make_search
 from .network import PolicyValueNetwork
 
@@ -38,19 +36,9 @@ class AlphaZeroAgent(Agent):
         return self.search.act(batch, player)
 
     def save(self, path: Path) -> None:
-        content = {
-            "format": FORMAT,
-            "design": self.network.design,
-            "parameters": self.network.state_dict(),
-            "search": self.search.config(),
-        }
-        with path.open("wb") as file:
-            TORCH.dump(content, file)
+        write_network(path, FORMAT, self.network, search=self.search.config())
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        content = load_checked(path, TORCH)
-        check_format(content.get("format"), FORMAT, path)
-        network = PolicyValueNetwork(**content["design"])
-        network.load_state_dict(content["parameters"])
+        network, content = read_network(path, FORMAT, PolicyValueNetwork)
         return cls(network, make_search(content["search"], "agent"))

@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from framework import Agent, Environment, Learner, Run, UsageError, make_seat
-from framework.needs import OBSERVATIONS, TWO_PLAYERS, Need
+from framework.needs import OBSERVATIONS
 
 from ..mcts.guided import GuidedSearch
+from ..mcts.planners import DUEL
 from ..neural.options import check_memory
 from .options import AlphaZeroOptions
 
-WIN_LOSE_DRAW = Need("a game that ends in a win, a loss or a draw", lambda env: env.win_lose_draw)
-NEEDS = (TWO_PLAYERS, WIN_LOSE_DRAW, OBSERVATIONS, *GuidedSearch.needs)
+NEEDS = (DUEL, OBSERVATIONS, *GuidedSearch.needs)
 NETWORK = "network.pt"
 
 

@@ -71,7 +71,25 @@ class AlphaZeroModule(SlicedModule):
     def steps_done(self) -> int:
         return int(self.count["games"])
 
+    @property
+    def is_finished(self) -> bool:
+        return super().is_finished and self._points_due() == self.count["points"]
+
     def train_slice(self) -> None:
+        if self._points_due() > self.count["points"]:
+            self._log_point()
+        else:
+            self._play_and_learn()
+
+    def arrays(self) -> dict[str, Array]:
+        return {"counts": self._counts, "sums": self._sums, **self.replay.arrays(), **self.self_play.arrays()}
+
+    def on_restored(self) -> None:
+        if self.recorded and self.count["records_checksum"] != self.library.checksum:
+            raise UsageError(f"The games in {self.options.records} have changed since this run began.")
+        self.self_play.on_restored()
+
+    def _play_and_learn(self) -> None:
         options, replay = self.options, self.replay
         if self.steps_done < self.recorded:
             replay.add(*self.library.positions(self.steps_done))
@@ -84,18 +102,6 @@ class AlphaZeroModule(SlicedModule):
             window = max(LEAST_WINDOW, int(WINDOW_SHARE * replay.added))
         while self.count["updates"] * options.batch_size < options.reuse * replay.added:
             self._update(window)
-        points = min(self.steps_done, self.total_steps) * options.curve_points // self.total_steps
-        if points > self.count["points"]:
-            self.count["points"] = points
-            self._log_point()
-
-    def arrays(self) -> dict[str, Array]:
-        return {"counts": self._counts, "sums": self._sums, **self.replay.arrays(), **self.self_play.arrays()}
-
-    def on_restored(self) -> None:
-        if self.recorded and self.count["records_checksum"] != self.library.checksum:
-            raise UsageError(f"The games in {self.options.records} have changed since this run began.")
-        self.self_play.on_restored()
 
     def _update(self, window: int) -> None:
         optimiser, updates = self.trainer.optimizers[0], int(self.count["updates"])
@@ -128,10 +134,14 @@ class AlphaZeroModule(SlicedModule):
     def _note(self, figure: str, value: float) -> None:
         self._sums[FIGURES.index(figure)] += value, 1
 
+    def _points_due(self) -> int:
+        return min(self.steps_done, self.total_steps) * self.options.curve_points // max(1, self.total_steps)
+
     def _log_point(self) -> None:
+        """Its games can take minutes. They change nothing, so a stop can drop them."""
         scores: dict[str, Estimate] = {
             f"score_against_uct_{iterations}": score_against_uct(
-                self.env, self.examinee, iterations, self.options.curve_games, self.run.seed
+                self.env, self.examinee, iterations, self.options.curve_games, self.run.seed, self.pause
             )
             for iterations in self.options.curve_opponents
         }
@@ -142,4 +152,4 @@ class AlphaZeroModule(SlicedModule):
         self.show_progress(
             {name.removeprefix("score_against_"): score.value for name, score in scores.items()}
         )
-        self._sums[:] = 0
+        self._sums[:], self.count["points"] = 0, self._points_due()

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from framework import Environment, UsageError
+from framework import Environment, UsageError, notify
 from framework.compiled import Array
 
 SUMMARY_PLANES, SUMMARY_WIDTH = 4, 128
@@ -38,6 +38,7 @@ class PolicyValueNetwork(nn.Module):
             "channels": channels,
             "blocks": blocks,
         }
+        self._mentioned = ""
         self._shape = shape if len(shape) == 3 else [int(np.prod(shape)), 1, 1]
         area, is_dense = self._shape[1] * self._shape[2], np.array(cells)[:, :1] < 0
         planes, side = max(kinds) + 1, 3 if area > 1 else 1
@@ -95,15 +96,15 @@ class PolicyValueNetwork(nn.Module):
         return logits.float().cpu().numpy()[:count], values.float().cpu().numpy()[:count]
 
     def check(self, env: Environment) -> None:
-        trained, design = self.design["trained_on"], self.design
-        fits = list(env.observation_shape) == design["shape"] and env.actions == len(design["cells"])
+        trained, config = self.design["trained_on"], env.config()
         if env.name != trained["name"]:
             raise UsageError(f"The network was trained on {trained['name']}, not on {env.name}.")
-        if not fits:
-            changed = [
-                f"env.{key}={value}" for key, value in trained.items() if env.config().get(key) != value
-            ]
-            raise UsageError(f"The network was trained on another board. It had {' '.join(changed)}.")
+        had = " ".join(f"env.{key}={value}" for key, value in trained.items() if config.get(key) != value)
+        if list(env.observation_shape) != self.design["shape"] or env.actions != len(self.design["cells"]):
+            raise UsageError(f"The network was trained on another board. It had {had}.")
+        if had and had != self._mentioned:  # another komi, say, which a Go program is free to choose
+            notify(f"The network was trained under other rules, so it may play badly. It had {had}.")
+            self._mentioned = had
 
 
 def losses(logits: Tensor, values: Tensor, policies: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:

@@ -1,16 +1,17 @@
 """The options of alphazero."""
 
-from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from framework import FullPath
 
 from ..neural.options import HardwareOptions
 
 
 class AlphaZeroOptions(HardwareOptions):
     games: int = Field(ge=0, le=10**12)
-    records: str | None
+    records: FullPath | None
     record_passes: int = Field(ge=1, le=10_000)
 
     self_play: dict[str, Any]
@@ -33,10 +34,12 @@ class AlphaZeroOptions(HardwareOptions):
     curve_simulations: int = Field(ge=1, le=10**6)
     curve_opponents: list[Annotated[int, Field(ge=1, le=10**9)]]
 
-    @field_validator("records")
+    @field_validator("self_play", "play", mode="before")
     @classmethod
-    def _from_any_working_folder(cls, path: str | None) -> str | None:
-        return path and str(Path(path).expanduser().resolve())
+    def _is_no_bare_name(cls, search: object, info: ValidationInfo) -> object:
+        if isinstance(search, str):  # it would lose the budget too
+            raise ValueError(f"Write learner.{info.field_name}.name={search}")
+        return search
 
     @model_validator(mode="after")
     def _replay_holds_a_move_of_each_game(self) -> Self:

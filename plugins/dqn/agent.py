@@ -9,11 +9,9 @@ import torch
 from numpy.typing import NDArray
 
 from framework import Agent, Decision, Environment, State, UsageError
-from framework.checkpoints import load_checked
 from framework.compiled import Batch
-from framework.storage import check_format
 
-from ..neural.files import TORCH
+from ..neural.files import read_network, write_network
 from ..neural.upright import Upright, View
 from .learners import NEEDS
 from .options import Voting
@@ -92,20 +90,11 @@ class QAgent(Agent):
         return agents
 
     def save(self, path: Path) -> None:
-        content = {
-            "format": FORMAT,
-            "design": self.network.design,
-            "parameters": self.network.state_dict(),
-            "upright": [torch.from_numpy(part) for part in self.upright],
-            "details": {key: getattr(self, key) for key in ("voting", "reward_scale", "trained_on", "name")},
-        }
-        with path.open("wb") as file:
-            TORCH.dump(content, file)
+        upright = [torch.from_numpy(part) for part in self.upright]
+        details = {key: getattr(self, key) for key in ("voting", "reward_scale", "trained_on", "name")}
+        write_network(path, FORMAT, self.network, upright=upright, details=details)
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        content = load_checked(path, TORCH)
-        check_format(content.get("format"), FORMAT, path)
-        network = QNetwork(**content["design"])
-        network.load_state_dict(content["parameters"])
+        network, content = read_network(path, FORMAT, QNetwork)
         return cls(network, Upright(*(part.numpy() for part in content["upright"])), **content["details"])

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from framework import NOBODY, Environment, stop_if_asked
+from framework import Environment, stop_if_asked
 from framework.compiled import Array, Batch, Record, call, compiled, inline, layout, uniform
 
 from .iteration import back_up, select
@@ -13,7 +13,7 @@ from .priors import Guide, conclude, guided_child, open_root, set_priors
 from .root import HALVING
 from .stacks import row, stack
 from .tree import NONE, ROOT, Tree, add_all_children, new_path, plant
-from .walk import Walk, earned, new_walk, play_out, prepare, restart
+from .walk import Walk, earned, is_open, new_walk, play_out, prepare, restart
 
 ILLEGAL = -1.0  # a move's share in a policy
 SAMPLED_MOVES = 30  # an exploring PUCT draws the first moves of a game by their visits, as AlphaZero does
@@ -141,7 +141,7 @@ def _advance(
         while tree.nodes[ROOT].visits < visits:
             if leaf.row == NONE:
                 _find_leaf(rules, tree, walk, guide, path, leaf)
-                if has_network and _is_open(walk):
+                if has_network and is_open(walk):
                     call.observe(rules, walk.state, walk.at.mover, leaves.observations[waiting])
                     leaf.row, waiting = waiting, waiting + 1
                     break
@@ -158,14 +158,9 @@ def _advance(
 
 
 @inline
-def _is_open(walk: Walk) -> bool:
-    return walk.at.mover != NOBODY and walk.at.moves_left > 0
-
-
-@inline
 def _find_leaf(rules: Record, tree: Tree, walk: Walk, guide: Guide, path: Array, leaf: Record) -> None:
     leaf.depth, leaf.node = select(rules, tree, walk, path, guided_child, guide), NONE
-    if not _is_open(walk):
+    if not is_open(walk):
         return
     node = ROOT
     if leaf.depth > 0:
@@ -181,7 +176,7 @@ def _evaluate(
     rules: Record, tree: Tree, walk: Walk, guide: Guide, leaves: Leaves, index: int, playout_share: float
 ) -> None:
     """Adds the leaf's value to the walk, and gives the leaf its priors. What the mover gains, others lose."""
-    if not _is_open(walk):
+    if not is_open(walk):
         return
     leaf, before = leaves.at[index], leaves.earned[index]
     mover, weight, answer = walk.at.mover, walk.at.weight, max(leaf.row, 0)  # without a network, all zeros

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from framework import NOBODY, Environment
+from framework import Environment
 from framework.compiled import Array, Record, below, call, inline, layout, new_record, signed, unsigned
 
 from .solver import is_proven
 from .tree import NONE, ROOT, Tree, add_move, drop_tried, node_at, ucb_child, width
-from .walk import Walk, earned, play_out
+from .walk import Walk, earned, is_open, play_out
 
 URGENCY = 0.7  # an untried move's share of the bonus that one visit leaves
 HALF_LIFE = 2**20  # visits; single precision could not count on for ever
@@ -88,8 +88,7 @@ def grave_child(rules: Record, tree: Tree, walk: Walk, amaf: Amaf, node: Record,
 @inline
 def evaluate(rules: Record, walk: Walk, amaf: Amaf) -> None:
     """A playout, mixed with the leaf's heuristic in a game that is won, lost or drawn."""
-    is_open = walk.at.mover != NOBODY and walk.at.moves_left > 0
-    share = amaf.settings.heuristic_share if is_open else 0.0
+    share = amaf.settings.heuristic_share if is_open(walk) else 0.0
     guess = walk.at.weight * call.heuristic(rules, walk.state, 0) if share else 0.0
     play_out(rules, walk)
     if share:

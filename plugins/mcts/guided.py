@@ -1,39 +1,35 @@
 """The planners that a network can guide. Without one they take uniform priors and random playouts."""
 
 import math
-from pathlib import Path
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, field_validator
+from pydantic import Field
 
-from framework import Decision, Environment, State, UsageError, derive_seed, make_seat
+from framework import Decision, Environment, FullPath, State, UsageError, derive_seed, make_seat
 from framework.compiled import Batch
 
 from . import root
 from .forest import ILLEGAL, Forest, Network
-from .planners import BudgetOptions, Exploration, TreeSearch
-from .priors import new_guide
+from .planners import DUEL, BudgetOptions, Exploration, TreeSearch
+from .priors import GUIDE_BYTES, new_guide
 from .search import Search, Verdict
 from .stacks import row
-from .tree import ROOT
+from .tree import NODE_BYTES, ROOT
+
+CONSIDERED = 16  # of a network's likeliest moves, as published
 
 
 class GuidedOptions(BudgetOptions):
-    network: str | None
+    network: FullPath | None
     playout_share: float = Field(ge=0, le=1)
     exploration: Exploration
     explore: bool
 
-    @field_validator("network")
-    @classmethod
-    def _from_any_working_folder(cls, folder: str | None) -> str | None:
-        return folder and str(Path(folder).expanduser().resolve())
-
 
 class GumbelOptions(GuidedOptions):
-    considered: int = Field(ge=1, le=10**6)
+    considered: int | None = Field(ge=1, le=10**6)
     value_scale: float = Field(ge=0, le=1e6)
     least_spread: float = Field(ge=1e-8)
     full: bool
@@ -60,7 +56,7 @@ class GuidedSearch(TreeSearch):
     def check(self, env: Environment) -> None:
         super().check(env)
         if self.network:
-            if not (env.observation_shape and (env.players == 1 or (env.players == 2 and env.win_lose_draw))):
+            if not (env.observation_shape and (env.players == 1 or DUEL.is_met(env))):
                 raise UsageError(
                     f"{self.name} with a network does not fit {env.name}: it needs numeric observations, "
                     "and one player or two who win, lose or draw."
@@ -89,11 +85,13 @@ class GuidedSearch(TreeSearch):
         """Room for `size` searches at once, which share the planner's memory."""
         options = self.options
         wanted = (2 + env.actions) * (1 + (options.iterations or math.inf))
-        tree = self._new_tree(env, wanted, options.exploration, 1 / size)
+        share = NODE_BYTES / (NODE_BYTES + GUIDE_BYTES) / size
+        tree = self._new_tree(env, wanted, options.exploration, share)
         settings = options.model_dump(
             include={"explore", "full", "considered", "least_spread", "value_scale"}
         )
-        guide = new_guide(tree, self.policy, self.recommendation, **settings)
+        settings["considered"] = settings.get("considered") or (CONSIDERED if self.network else env.actions)
+        guide = new_guide(tree, self.policy, self.recommendation, has_network=bool(self.network), **settings)
         return Forest(env, size, tree, guide, self.network, options.playout_share)
 
     def _seed(self, seed: int) -> int:

@@ -15,11 +15,13 @@ from .tree import NONE, ROOT, Tree
 from .walk import Walk
 
 LEAST_PRIOR = 1e-30
+GUIDE_BYTES = 8  # a node's prior and guess
 VISIT_OFFSET = 50  # Gumbel's c_visit
 NOISE_SHARE, NOISE_CONCENTRATION = 0.25, 10  # AlphaZero's; each move's Dirichlet alpha is 10 / moves
 
 SETTINGS = layout(
     explore=np.bool_,
+    has_network=np.bool_,
     full=np.bool_,  # whether Gumbel's own rule replaces PUCT below the root
     considered=np.int64,  # the root moves that Gumbel samples
     value_scale=np.float64,  # Gumbel's c_scale
@@ -49,6 +51,8 @@ def new_guide(tree: Tree, policy: int, recommendation: int, **settings: float) -
 def guided_child(rules: Record, tree: Tree, walk: Walk, guide: Guide, node: Record, depth: int) -> int:
     if node.tried == 0:
         return NONE
+    if not guide.settings.has_network and node.visits - (depth > 0) < node.tried:
+        return signed(node.first + node.visits - (depth > 0))  # nothing speaks for any move, so each is tried
     if guide.arms.schedule.policy != HALVING:
         return _puct_child(tree, guide, node)
     if depth > 0:

@@ -102,6 +102,11 @@ def earned(walk: Walk, player: int) -> float:
 
 
 @inline
+def is_open(walk: Walk) -> bool:
+    return walk.at.mover != NOBODY and walk.at.moves_left > 0
+
+
+@inline
 def play(rules: Record, walk: Walk, action: int) -> int:
     """Makes a move and lets chance answer. Returns a hash of what chance did."""
     at, state, luck = walk.at, walk.state, 0

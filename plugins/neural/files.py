@@ -1,13 +1,17 @@
 """Torch files that hold only tensors and plain types, so that they load with `weights_only=True`."""
 
 from collections.abc import Mapping
-from typing import Any, BinaryIO
+from pathlib import Path
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 import torch
 
-from framework.checkpoints import Codec
+from framework.checkpoints import Codec, load_checked
 from framework.compiled import Array
+from framework.storage import check_format
+
+Network = TypeVar("Network", bound=torch.nn.Module)
 
 
 def _save(content: dict[str, Any], file: BinaryIO) -> None:
@@ -18,6 +22,22 @@ def _save(content: dict[str, Any], file: BinaryIO) -> None:
 
 
 TORCH = Codec(".pt", _save, lambda path: torch.load(path, map_location="cpu", weights_only=True))
+
+
+def write_network(path: Path, version: int, network: Any, **details: Any) -> None:
+    """A module with the `design` from which it is built again, and what else its agent needs."""
+    content = {"format": version, "design": network.design, "parameters": network.state_dict(), **details}
+    with path.open("wb") as file:
+        _save(content, file)
+
+
+def read_network(path: Path, version: int, kind: type[Network]) -> tuple[Network, dict[str, Any]]:
+    """The network, and all that is in its file."""
+    content = load_checked(path, TORCH)
+    check_format(content.get("format"), version, path)
+    network = kind(**content["design"])
+    network.load_state_dict(content["parameters"])
+    return network, content
 
 
 def as_bytes(arrays: Mapping[str, Array]) -> dict[str, torch.Tensor]:

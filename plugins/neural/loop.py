@@ -34,6 +34,10 @@ class SlicedModule(LightningModule, ABC):
     @abstractmethod
     def steps_done(self) -> int: ...
 
+    @property
+    def is_finished(self) -> bool:
+        return self.steps_done >= self.total_steps
+
     @abstractmethod
     def train_slice(self) -> None:
         """A fraction of a second of work."""
@@ -44,6 +48,10 @@ class SlicedModule(LightningModule, ABC):
 
     def on_restored(self) -> None:
         """Called once a checkpoint has been read back."""
+
+    def pause(self) -> None:
+        """Saves if that is due, and stops after a signal. A long slice calls it where `arrays` are whole."""
+        self._checkpoints.tick()
 
     def show_progress(self, figures: dict[str, float]) -> None:
         self._bar.set_postfix(figures, refresh=False)
@@ -60,7 +68,8 @@ class SlicedModule(LightningModule, ABC):
             try:
                 _trainer(hardware).fit(self, itertools.count())
             except SIGTERMException:  # it would exit with 0 and save nothing
-                self._checkpoints.tick()
+                if not self._interruption:  # a slice that was cut off is no state to save
+                    self.pause()
             if self._interruption:
                 raise self._interruption
 
@@ -79,13 +88,13 @@ class SlicedModule(LightningModule, ABC):
 
     def training_step(self, batch: int) -> None:
         try:
-            if self.steps_done < self.total_steps:
+            if not self.is_finished:
                 self.train_slice()
                 self._bar.update(min(self.steps_done, self.total_steps) - self._bar.n)
-                self._checkpoints.tick()
+                self.pause()
         except KeyboardInterrupt as interruption:  # Lightning would turn it into an exit of the process
             self._interruption = interruption
-        self.trainer.should_stop = self._interruption is not None or self.steps_done >= self.total_steps
+        self.trainer.should_stop = self._interruption is not None or self.is_finished
 
     def _snapshot(self) -> dict[str, Any]:
         optimiser = self.trainer.optimizers[0].state_dict()

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
-from framework import NOBODY, Environment, Need, Options, State, derive_seed
+from framework import NOBODY, Environment, FullPath, Need, Options, State, derive_seed
 
 from .files import MOST_PROBLEMS, Problem, key_in, read_problems
 from .reading import final_answer, is_right, printable
@@ -49,14 +49,9 @@ QUESTIONS = Need("questions to answer in text", lambda env: isinstance(env, Ques
 
 
 class WordProblemsOptions(Options):
-    file: str | None
+    file: FullPath | None
     question: str | None = Field(pattern=r"\S")
     answer: str | None
-
-    @field_validator("file")
-    @classmethod
-    def _from_any_working_folder(cls, file: str | None) -> str | None:
-        return None if file is None else str(Path(file).expanduser().absolute())
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:

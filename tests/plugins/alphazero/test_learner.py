@@ -1,5 +1,6 @@
 import signal
 from functools import cache
+from itertools import count
 
 import pytest
 import torch
@@ -7,6 +8,8 @@ import torch
 import framework
 from framework import UsageError
 from framework.plugins.alphazero.module import AlphaZeroModule
+from framework.plugins.alphazero.muon import Muon
+from framework.plugins.alphazero.strength import score_against_uct
 
 TINY = (
     "learner=alphazero",
@@ -65,7 +68,7 @@ def test_trained_on_tic_tac_toe_it_never_loses_and_untrained_it_does(run):
         ("env=tic_tac_toe", "learner=alphazero", "evaluator.games=2"),
     )
     trained, untrained = run(*job, "learner.curve_points=0"), run(*job, "learner.games=0")
-    assert lines_lost(trained.agent.search.with_iterations(8), game) == 0
+    assert not any(lines_lost(trained.agent.search.with_iterations(few), game) for few in (1, 2, 4, 8))
     assert lines_lost(untrained.agent.search.with_iterations(8), game) > 0
 
 
@@ -94,8 +97,12 @@ def test_a_saved_agent_plays_as_it_did_in_any_seat_and_under_either_search(run):
     ).metrics
 
 
-def test_a_saved_agent_refuses_another_board_and_a_damaged_file(run):
+def test_a_saved_agent_refuses_another_board_and_a_damaged_file(run, capsys):
     folder = run(*NOUGHTS, "learner.games=0").folder
+    run(f"agent={folder}", "env.k=2", "evaluator.games=2")
+    assert capsys.readouterr().err.count("other rules, so it may play badly. It had env.k=3") == 1
+    with pytest.raises(UsageError, match="keeps its options"):
+        run(f"agent={folder}", "agent.iterations=5")
     with pytest.raises(UsageError, match=r"another board. It had env.rows=3"):
         run(f"agent={folder}", "env.rows=4")
     with pytest.raises(UsageError, match="trained on tic_tac_toe, not on hex"):
@@ -122,6 +129,38 @@ def test_a_stopped_and_resumed_run_equals_an_unbroken_one(run, stop_at_slice, tm
     resumed = framework.run(f"resume={tmp_path / 'run1'}")
     assert same_weights(unbroken, resumed)
     assert resumed.history == unbroken.history
+
+
+@pytest.mark.parametrize("point", [1, 2])
+def test_a_stop_does_not_wait_for_the_curve_and_loses_no_point(run, monkeypatch, tmp_path, point):
+    unbroken, calls = run(*NOUGHTS), count(1)
+
+    def stopped(*arguments):
+        if next(calls) != point:
+            return score_against_uct(*arguments)
+        signal.raise_signal(signal.SIGTERM)
+        score_against_uct(*arguments)
+        pytest.fail("The games went on.")
+
+    monkeypatch.setattr("framework.plugins.alphazero.module.score_against_uct", stopped)
+    with pytest.raises(KeyboardInterrupt):
+        run(*NOUGHTS)
+    assert framework.run(f"resume={tmp_path / 'run1'}").history == unbroken.history
+
+
+def test_a_second_sigterm_saves_no_half_made_update(run, monkeypatch, tmp_path):
+    unbroken, step, calls = run(*NOUGHTS), Muon.step, count()
+
+    def stopped_twice(*arguments):
+        step(*arguments)
+        if next(calls) == 20:
+            signal.raise_signal(signal.SIGTERM)
+            signal.raise_signal(signal.SIGTERM)
+
+    monkeypatch.setattr(Muon, "step", stopped_twice)
+    with pytest.raises(KeyboardInterrupt):
+        run(*NOUGHTS, "checkpoint_seconds=0")
+    assert same_weights(unbroken, framework.run(f"resume={tmp_path / 'run1'}"))
 
 
 def test_a_game_in_plain_python_with_a_flat_observation_trains_and_resumes(run, stop_at_slice, tmp_path):
@@ -170,6 +209,7 @@ def test_training_from_records_resumes_unless_they_have_changed(run, stop_at_sli
     [
         ("env=gridworld", "two players"),
         ("learner.self_play.name=uct", "Choose puct or gumbel"),
+        ("learner.self_play=puct", "Write learner.self_play.name=puct"),
         ("+learner.self_play.seconds=1", "no clock"),
         ("+learner.play.iteratoins=1", "learner.play.iteratoins"),
         ("learner.replay_size=1e9", "Lower learner.replay_size"),

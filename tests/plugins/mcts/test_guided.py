@@ -241,3 +241,13 @@ def test_the_network_must_be_a_run_of_alphazero(run):
     folder = run("env=tic_tac_toe", "planner=random", "evaluator.games=2").folder
     with pytest.raises(UsageError, match="Name a run of alphazero"):
         framework.make("planner", "puct", network=str(folder))
+
+
+@both_planners
+def test_without_a_network_a_win_in_one_is_found_on_a_wide_board(name):
+    game = framework.make("env", "gomoku")
+    state = game.initial_state()
+    for move in ("h1", "a1", "h2", "a2", "h3", "a3", "h4", "a4"):
+        state = game.step(state, game.parse_action(state, move))
+    planner = framework.make("planner", name, iterations=5000)
+    assert {game.action_name(state, planner.plan(game, state, seed).action) for seed in range(5)} == {"h5"}

@@ -37,11 +37,10 @@ def in_jax(network: PolicyValueNetwork) -> Callable[[Any], Any]:
         return inputs @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
 
     def forward(observations: Any) -> Any:
-        count, stones = (
-            len(observations),
-            observations[:, ::-1].astype(jnp.float32),
-        )  # our first row is lowest
-        planes = jax.nn.relu(convolve("stem", jnp.concatenate([stones, jnp.ones_like(stones[..., :1])], -1)))
+        count, stones = len(observations), observations[:, ::-1].astype(jnp.float32)  # our rows go upwards
+        filled = stones.sum(-1, keepdims=True)
+        landing = (1 - filled) * jnp.concatenate([jnp.ones_like(filled[:, :1]), filled[:, :-1]], 1)
+        planes = jax.nn.relu(convolve("stem", jnp.concatenate([stones, jnp.ones_like(filled), landing], -1)))
         for layer in range(0, len(network.tower), 2):
             inner = jax.nn.relu(convolve(f"tower.{layer}", planes))
             planes = jax.nn.relu(planes + convolve(f"tower.{layer + 1}", inner))

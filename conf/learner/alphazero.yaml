@@ -6,7 +6,7 @@ record_passes: 2
 
 # Each is gumbel or puct, with any option of that planner.
 self_play: {name: gumbel, iterations: 16, explore: true}
-play: {name: gumbel, iterations: 200, explore: false}  # the trained agent's search
+play: {name: puct, iterations: 200, explore: false}  # the trained agent's search
 worlds: 128  # games played at once, and so the size of the network's batch
 random_moves: 0.3  # their chance at a game's start, from which it fades; so the network also meets blunders
 

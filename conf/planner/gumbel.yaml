@@ -7,7 +7,7 @@ playout_share: 0.0  # of a leaf's value, beside the network's; AlphaGo took 0.5
 considered: null  # moves sampled at the root; null is 16 with a network, and all without
 value_scale: 0.1  # how far values outweigh the prior
 least_spread: 1.0  # values are stretched to that scale, unless they lie closer than this; mctx has 1e-8
-exploration: 1.5  # c of PUCT, which selects below the root
+exploration: 4.0  # c of PUCT, which selects below the root
 full: false  # true selects there by the improved policy, as mctx does; it needs a network's steady values
 explore: true  # Gumbel noise; false takes the likeliest moves and plays the best
 megabytes: 1000  # a tree of this size stops growing, and the search goes on

@@ -4,6 +4,6 @@ iterations: null  # simulations a move; 1000 if seconds is null too
 seconds: null  # a move; with iterations too, the search ends at whichever comes first
 network: null  # the folder of an alphazero run; null is a uniform prior with playouts
 playout_share: 0.0  # of a leaf's value, beside the network's; AlphaGo took 0.5
-exploration: 1.5  # c in value + c * prior * sqrt(N + 1) / (n + 1)
+exploration: 4.0  # c in value + c * prior * sqrt(N + 1) / (n + 1)
 explore: false  # as in self-play: noise on the root's prior, and the first 30 moves drawn by their visits
 megabytes: 1000  # a tree of this size stops growing, and the search goes on

@@ -87,7 +87,7 @@ class PolicyValueNetwork(nn.Module):
         logits = torch.cat([by_cell.flatten(1), overall], 1)[:, self.places].sum(2)
         return logits, overall[:, 0].tanh()
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def evaluate(self, observations: Array) -> tuple[Array, Array]:
         count, inputs = len(observations), torch.from_numpy(observations)
         if count > BATCH_STEP:

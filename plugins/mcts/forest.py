@@ -1,7 +1,7 @@
 """Many searches side by side, so that a network evaluates a leaf of each in one batch."""
 
 import math
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -27,7 +27,6 @@ LEAF = layout(
 OUTCOME = layout(action=np.int64, value=np.float64)
 
 
-@runtime_checkable
 class Network(Protocol):
     def evaluate(self, observations: Array) -> tuple[Array, Array]:
         """From flat observations [batch, size] to logits [batch, actions] and the mover's values [batch]."""

@@ -43,9 +43,9 @@ class GuidedSearch(TreeSearch):
         self.network: Network | None = None
         if options.network:
             owner = make_seat(options.network, "network")
-            if not isinstance(network := getattr(owner, "network", None), Network):
+            if not (isinstance(search := getattr(owner, "search", None), GuidedSearch) and search.network):
                 raise UsageError(f"{options.network} holds {owner.name}. Name a run of alphazero as network.")
-            self._follow(network)
+            self._follow(search.network)
 
     def guided_by(self, network: Network) -> Self:
         """The same planner with this network."""

@@ -77,7 +77,7 @@ def make(kind: str, name: str, /, **options: Any) -> Any:
     """An env, planner, learner or evaluator with its defaults, as in `make("env", "maze", size=32)`."""
     if kind not in KINDS:
         raise UsageError(f"Unknown kind {kind!r}. {suggest(kind, KINDS)}")
-    return registry().build(kind, _defaults(kind, name, Path.cwd()) | options)
+    return _build(kind, _defaults(kind, name, Path.cwd()) | options)
 
 
 def make_seat(config: Mapping[str, Any] | str, key: str) -> Seat:
@@ -152,7 +152,7 @@ def _defaults(kind: str, name: str, working_folder: Path) -> Node:
 def _build(kind: str, config: Node, key: str | None = None, stored_in: Path | None = None) -> Any:
     if "name" not in config:
         names = ", ".join(sorted(registry().offers[kind]))
-        raise UsageError(f"No {kind} is chosen. Add +{kind}=NAME, one of: {names}.")
+        raise UsageError(f"No {kind} is chosen. Add +{kind}=NAME, or a name to your YAML. One of: {names}.")
     # A config that was written by hand, or stored before an option existed, gets the defaults that it lacks.
     schema = schema_of(registry().find(kind, config["name"]))
     if any(field.is_required() and name not in config for name, field in schema.model_fields.items()):

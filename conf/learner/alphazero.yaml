@@ -5,7 +5,7 @@ records: null  # games to imitate first: a match's folder, an SGF file, or a fol
 record_passes: 2
 
 # Each is gumbel or puct, with any option of that planner.
-self_play: {name: gumbel, iterations: 16, explore: true}
+self_play: {name: gumbel, iterations: 16, exploration: 1.5, explore: true}
 play: {name: puct, iterations: 200, explore: false}  # the trained agent's search
 worlds: 128  # games played at once, and so the size of the network's batch
 random_moves: 0.3  # their chance at a game's start, from which it fades; so the network also meets blunders

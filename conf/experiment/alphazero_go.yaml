@@ -1,0 +1,13 @@
+# @package _global_
+# A quarter of an hour of self-play on one core, then a match against uct with ten times the simulations.
+defaults:
+  - override /env: go
+  - override /learner: alphazero
+  - override /planner@opponent: uct
+  - override /evaluator: match
+env:
+  size: 7
+opponent:
+  iterations: 2000
+evaluator:
+  games: 100

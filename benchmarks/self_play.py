@@ -16,11 +16,11 @@ import framework
 from framework import Table
 from framework.plugins.alphazero.network import SUMMARY_PLANES, PolicyValueNetwork
 from framework.plugins.alphazero.replay import Replay
-from framework.plugins.alphazero.self_play import SelfPlay
+from framework.plugins.alphazero.self_play import ROUND_MOVES, SelfPlay
 
 # Channels, blocks, games at once and simulations. The first row has the learner's defaults.
 CASES = ((32, 3, 128, 16), (32, 3, 32, 64), (64, 4, 64, 16), (8, 1, 256, 32))
-WARM_UP_MOVES, MOVES, TURNS = 10, 8, 3
+WARM_UP_MOVES, MOVES, TURNS = 16, ROUND_MOVES, 5
 
 
 def in_jax(network: PolicyValueNetwork) -> Callable[[Any], Any]:

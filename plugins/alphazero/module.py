@@ -100,8 +100,9 @@ class AlphaZeroModule(SlicedModule):
                 self._note("game_length", length)
                 self.count["games"] += 1
             window = max(LEAST_WINDOW, int(WINDOW_SHARE * replay.added))
-        while self.count["updates"] * options.batch_size < options.reuse * replay.added:
-            self._update(window)
+        if self.self_play.is_between_rounds or self.steps_done >= self.total_steps:
+            while self.count["updates"] * options.batch_size < options.reuse * replay.added:
+                self._update(window)
 
     def _update(self, window: int) -> None:
         optimiser, updates = self.trainer.optimizers[0], int(self.count["updates"])

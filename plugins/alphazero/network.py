@@ -13,6 +13,10 @@ from framework.compiled import Array
 SUMMARY_PLANES, SUMMARY_WIDTH = 4, 128
 BATCH_STEP = 8  # torch prepares a convolution anew for each size of batch, so sizes are rounded up
 
+# glibc hands freed memory back to the system, and every batch would fault its pages in again. Once it has
+# freed one block of this size, it keeps twice as much.
+np.empty(30 * 2**20, np.uint8)
+
 
 class PolicyValueNetwork(nn.Module):
     """A move is scored by the plane of its kind, summed over its cells; one without any by a dense layer.

@@ -13,6 +13,7 @@ from .replay import Replay
 
 NO_POSITION = -1
 FADING_MOVES = 4  # random moves have half their chance by then, so that short and long games both get a few
+ROUND_MOVES = 8  # the network stays the same for so many, since its answers are of use only until it changes
 LINK = layout(previous=np.int64, mover=np.int8, is_random=np.bool_)  # of a position to its game
 
 
@@ -31,11 +32,20 @@ class SelfPlay:
         )
         self._links = np.zeros(replay.size, LINK)
         self._latest = np.full(len(self._slots), NO_POSITION)
+        self._moves = np.zeros(1, np.int64)
         self._start()
+
+    @property
+    def is_between_rounds(self) -> bool:
+        """Whether the network may change now."""
+        return self._moves[0] % ROUND_MOVES == 0
 
     def move(self) -> list[int]:
         """A move in every game. Returns the lengths of those that it ended."""
         batch, slots, rng = self.batch, self._slots, np.random.default_rng([self.seed, self.replay.added])
+        if self.is_between_rounds:
+            self._forest.forget()
+        self._moves += 1
         outcomes, policies = self._forest.search(
             batch, slots, rng.integers(2**63, size=len(slots)), self._iterations
         )
@@ -58,7 +68,15 @@ class SelfPlay:
         return lengths
 
     def arrays(self) -> dict[str, Array]:
-        return {"links": self._links, "latest": self._latest, **self.batch.arrays()}
+        # The answers too, since they decide which positions share a batch, and so how results are rounded.
+        answers = {f"answers_{name}": part for name, part in self._forest.answers._asdict().items()}
+        return {
+            "links": self._links,
+            "latest": self._latest,
+            "moves": self._moves,
+            **answers,
+            **self.batch.arrays(),
+        }
 
     def on_restored(self) -> None:
         """Positions of rules in plain Python are in no checkpoint, so their games start again."""

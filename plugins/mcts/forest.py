@@ -8,6 +8,7 @@ import numpy as np
 from framework import Environment, stop_if_asked
 from framework.compiled import Array, Batch, Record, call, compiled, inline, layout, uniform
 
+from .answers import Answers, is_known, key_of, new_answers, remember, slot_of
 from .iteration import back_up, select
 from .priors import Guide, conclude, guided_child, open_root, set_priors
 from .root import HALVING
@@ -22,6 +23,7 @@ LEAF = layout(
     node=np.int64,  # NONE if it has no children, and so takes no priors
     depth=np.int64,
     row=np.int64,  # in the batch that it waits for, or NONE
+    key=np.int64,  # of its observation
     ticket=np.float64,  # for a move drawn by its visits; one a search, so that slices change nothing
 )
 OUTCOME = layout(action=np.int64, value=np.float64)
@@ -80,6 +82,11 @@ class Forest:
             policies=np.zeros(env.actions),
         )
         self.leaves = stack(leaf, size)
+        self.answers = new_answers(len(leaf.observations), env.actions)
+
+    def forget(self) -> None:
+        """Call it whenever the network has changed."""
+        self.answers.era[0] += 1
 
     def search(self, batch: Batch, slots: Array, seeds: Array, iterations: int) -> tuple[Array, Array]:
         """Searches these slots of the batch. The OUTCOME and policy of each last until the next call."""
@@ -95,12 +102,11 @@ class Forest:
 
     def grow(self, count: int, visits: int) -> None:
         """Searches on in the first `count` trees, until each root has that many visits."""
-        leaves = self.leaves
+        leaves, answers, bits = self.leaves, self.answers, self.leaves.observations.view(np.uint32)
+        stacks = self.trees, self.walks, self.guides, leaves
         while True:
             with self.env.rules as rules:
-                waiting = _advance(
-                    rules, self.trees, self.walks, self.guides, leaves, count, visits, self.playout_share
-                )
+                waiting = _advance(rules, *stacks, answers, bits, count, visits, self.playout_share)
             if not (waiting and self.network):
                 return
             stop_if_asked()
@@ -122,6 +128,8 @@ def _advance(
     walks: Walk,
     guides: Guide,
     leaves: Leaves,
+    answers: Answers,
+    bits: Array,  # of the batch's observations
     count: int,
     visits: int,
     playout_share: float,
@@ -142,9 +150,13 @@ def _advance(
                 _find_leaf(rules, tree, walk, guide, path, leaf)
                 if has_network and is_open(walk):
                     call.observe(rules, walk.state, walk.at.mover, leaves.observations[waiting])
-                    leaf.row, waiting = waiting, waiting + 1
-                    break
-            _evaluate(rules, tree, walk, guide, leaves, index, playout_share)
+                    leaf.key = key_of(answers, bits[waiting])
+                    if not is_known(answers, leaf.key):
+                        leaf.row, waiting = waiting, waiting + 1
+                        break
+            else:
+                remember(answers, leaf.key, leaves.logits[leaf.row], leaves.values[leaf.row])
+            _evaluate(rules, tree, walk, guide, leaves, answers, index, playout_share)
             if leaf.depth == 0:
                 open_root(tree, guide, walk.rng)
                 leaf.ticket = uniform(walk.rng)
@@ -172,25 +184,32 @@ def _find_leaf(rules: Record, tree: Tree, walk: Walk, guide: Guide, path: Array,
 
 @inline
 def _evaluate(
-    rules: Record, tree: Tree, walk: Walk, guide: Guide, leaves: Leaves, index: int, playout_share: float
+    rules: Record,
+    tree: Tree,
+    walk: Walk,
+    guide: Guide,
+    leaves: Leaves,
+    answers: Answers,
+    index: int,
+    playout_share: float,
 ) -> None:
     """Adds the leaf's value to the walk, and gives the leaf its priors. What the mover gains, others lose."""
     if not is_open(walk):
         return
     leaf, before = leaves.at[index], leaves.earned[index]
-    mover, weight, answer = walk.at.mover, walk.at.weight, max(leaf.row, 0)  # without a network, all zeros
+    mover, weight, slot = walk.at.mover, walk.at.weight, slot_of(answers, leaf.key)
     for player in range(rules.players):
         before[player] = earned(walk, player)
     if playout_share > 0:
         play_out(rules, walk)
     for player in range(rules.players):
-        guessed = weight * leaves.values[answer] * (1 if player == mover else -1)
+        guessed = weight * answers.outputs[slot, -1] * (1 if player == mover else -1)
         played = earned(walk, player) - before[player]
         walk.banked[player] = before[player] + guessed + playout_share * (played - guessed)
         walk.rewards[player] = 0.0
     if leaf.node != NONE:
         guess = (walk.banked[mover] - before[mover]) / weight
-        set_priors(tree, guide, tree.nodes[leaf.node], leaves.logits[answer], guess)
+        set_priors(tree, guide, tree.nodes[leaf.node], answers.outputs[slot], guess)
 
 
 @inline

@@ -41,16 +41,17 @@ class GuidedSearch(TreeSearch):
     def __init__(self, options: GuidedOptions) -> None:
         super().__init__(options)
         self.network: Network | None = None
+        self._is_frozen = False
         if options.network:
             owner = make_seat(options.network, "network")
             if not (isinstance(search := getattr(owner, "search", None), GuidedSearch) and search.network):
                 raise UsageError(f"{options.network} holds {owner.name}. Name a run of alphazero as network.")
-            self._follow(search.network)
+            self._follow(search.network, is_frozen=True)
 
-    def guided_by(self, network: Network) -> Self:
-        """The same planner with this network."""
+    def guided_by(self, network: Network, is_frozen: bool = False) -> Self:
+        """The same planner with this network. The answers of a frozen one are kept from move to move."""
         planner = self._with({"network": None})
-        planner._follow(network)
+        planner._follow(network, is_frozen)
         return planner
 
     def check(self, env: Environment) -> None:
@@ -97,13 +98,13 @@ class GuidedSearch(TreeSearch):
     def _seed(self, seed: int) -> int:
         return 0 if self.deterministic else seed  # so that even ties fall one way
 
-    def _follow(self, network: Network) -> None:
+    def _follow(self, network: Network, is_frozen: bool) -> None:
         options = self.options
-        self.network = network
+        self.network, self._is_frozen = network, is_frozen
         self.deterministic = not (options.explore or options.playout_share or options.seconds)
 
     def _new_search(self, env: Environment, iterations: int | None) -> Search:
-        return LoneTree(self.new_forest(env, 1))
+        return LoneTree(self.new_forest(env, 1), self._is_frozen)
 
 
 class Puct(GuidedSearch):
@@ -124,14 +125,16 @@ class Gumbel(GuidedSearch):
 class LoneTree(Search):
     """A forest of one tree, with the slices and the clock of any search."""
 
-    def __init__(self, forest: Forest) -> None:
-        self._forest = forest
+    def __init__(self, forest: Forest, keeps_answers: bool) -> None:
+        self._forest, self._keeps_answers = forest, keeps_answers
         tree, walk, guide = row(forest.trees, 0), row(forest.walks, 0), row(forest.guides, 0)
         super().__init__(forest.env, tree, walk, guide.arms, forest.leaves.paths[0])
 
     def restart(self, state: State, seed: int) -> None:
         super().restart(state, seed)
         self._forest.leaves.moves[0] = state.moves
+        if not self._keeps_answers:
+            self._forest.forget()
 
     def _iterate(self, count: int) -> Verdict:
         self._forest.grow(min(count, 1), count and self._verdict.iterations + count)

@@ -251,3 +251,46 @@ def test_without_a_network_a_win_in_one_is_found_on_a_wide_board(name):
         state = game.step(state, game.parse_action(state, move))
     planner = framework.make("planner", name, iterations=5000)
     assert {game.action_name(state, planner.plan(game, state, seed).action) for seed in range(5)} == {"h5"}
+
+
+class Linear:
+    """A network that notes what it is asked."""
+
+    def __init__(self, seed):
+        self.weights, self.asked = np.random.default_rng(seed).normal(0, 0.2, (168, 8)), []
+
+    def evaluate(self, observations):
+        self.asked += [row.tobytes() for row in observations]
+        outputs = np.array([row @ self.weights for row in observations])
+        return outputs[:, :7], np.tanh(outputs[:, 7])
+
+    def check(self, env):
+        pass
+
+
+@both_planners
+def test_remembered_answers_save_questions_and_change_no_decision(name, monkeypatch):
+    def decisions(network):
+        game = framework.make("env", "connect_four")
+        planner = framework.make("planner", name, iterations=100).guided_by(network, is_frozen=True)
+        state, made = game.initial_state(), []
+        while not game.is_over(state):
+            made.append(planner.plan(game, state))
+            state = game.step(state, made[-1].action)
+        return made
+
+    remembering, forgetful = Linear(0), Linear(0)
+    expected = decisions(remembering)
+    monkeypatch.setattr("framework.plugins.mcts.answers.TABLE_BYTES", 0)
+    assert decisions(forgetful) == expected
+    assert set(remembering.asked) == set(forgetful.asked)
+    assert len(remembering.asked) < 0.8 * len(forgetful.asked)
+
+
+def test_a_network_that_learns_between_moves_is_asked_afresh():
+    game, network = framework.make("env", "connect_four"), Linear(0)
+    planner = guided("puct", network, iterations=50)
+    before = planner.plan(game, game.initial_state())
+    network.weights = Linear(1).weights
+    fresh = guided("puct", Linear(1), iterations=50).plan(game, game.initial_state())
+    assert planner.plan(game, game.initial_state()) == fresh != before

@@ -1,7 +1,7 @@
 """Finished work in a file, with an entry a line, so that a crash loses at most the last."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from threading import Lock
@@ -14,7 +14,7 @@ from framework.storage import FORMAT, check_format, replacing, to_json
 
 Entry = TypeVar("Entry")
 
-_schema = cache(TypeAdapter)  # building one takes milliseconds
+_schema: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)  # building one takes milliseconds
 
 
 class Log(Generic[Entry]):
@@ -41,9 +41,10 @@ class Log(Generic[Entry]):
         try:
             fields = dict(json.loads(line))
             check_format(fields.pop("format", None), FORMAT, self.path)
-            return _schema(self._kind).validate_python(fields)
+            entry: Entry = _schema(self._kind).validate_python(fields)
         except (ValueError, TypeError):
             return None
+        return entry
 
     def start(self, entries: Iterable[Entry]) -> None:
         """Makes these the file's entries, and opens it for more."""
@@ -63,6 +64,5 @@ class Log(Generic[Entry]):
         self._file.close()
 
     def _line(self, entry: Any) -> str:
-        return to_json(
-            entry._asdict() if isinstance(entry, tuple) else _schema(self._kind).dump_python(entry)
-        )
+        is_named_tuple = hasattr(entry, "_asdict")
+        return to_json(entry._asdict() if is_named_tuple else _schema(self._kind).dump_python(entry))

@@ -6,8 +6,9 @@ from importlib.resources import files
 from pathlib import Path
 from textwrap import shorten
 
+from ..evaluators.log import Log
 from .attempts import Candidate
-from .records import PROBLEMS, Log, Solved
+from .records import PROBLEMS, Solved
 
 MOST_CHARACTERS = 30_000_000  # browsers struggle with more
 OPEN_TREES = 3

@@ -85,6 +85,9 @@ def test_presets_come_from_the_working_folders_conf(run, tmp_path, monkeypatch):
     assert run("env=small", "planner=random", "evaluator.episodes=2").config["env"]["size"] == 9
     with pytest.raises(UsageError, match=r"torn\.yaml"):
         run("env=torn", "planner=random")
+    (tmp_path / "conf/env/blank.yaml").touch()
+    with pytest.raises(UsageError, match="a name to your YAML"):
+        run("env=blank", "planner=random")
 
 
 def test_make_checks_names_and_options():

@@ -1,10 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+CORE := .venv/installed-core
 READY := .venv/installed
 
 .PHONY: run test lint bench
 
-run: $(READY)
+run: $(CORE)
 	$(BIN)/python -m framework +env=maze +learner=dqn_ensemble $(ARGS)
 
 # Each process starts on its own stretch of the tests, so that two seldom compile the same code at once.
@@ -19,7 +21,13 @@ lint: $(READY)
 bench: $(READY)
 	$(BIN)/python -m benchmarks $(ARGS)
 
-$(READY): pyproject.toml constraints.txt
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+$(CORE): pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) .
 	touch $@
+
+$(READY): pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[dev]'
+	touch $(CORE) $@

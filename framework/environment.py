@@ -48,6 +48,7 @@ class Environment(Component, ABC):
     simultaneous = False  # EVERYONE moves at once
     chance = False  # CHANCE moves, with outcomes that can be listed
     noisy = False  # `apply` draws random numbers of its own
+    fixed_start = False  # `reset` gives the same position whatever its seed
     hidden = False  # the position holds something that a player may not see
     simulated = True  # any position can be stepped again and again
     win_lose_draw = False  # zero-sum, and the only rewards come at the end: +1, 0 or -1
@@ -105,6 +106,9 @@ class Environment(Component, ABC):
         `flat_observation[cells]` is the mirrored observation, and `values[moves]` its action values.
         """
         return [(np.arange(int(np.prod(self.observation_shape))), np.arange(self.actions))]
+
+    def close(self) -> None:
+        """Release what it holds outside Python, such as a window or a simulator. It may be used again."""
 
     @cached_property
     def rules(self) -> "Rules":

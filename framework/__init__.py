@@ -7,7 +7,7 @@ from .agents import Agent, Decision, Learner, Planner, Seat
 from .component import Component, FullPath, Options
 from .context import Run
 from .environment import CHANCE, EVERYONE, NOBODY, Action, Environment, Position, State
-from .errors import UsageError, notify
+from .errors import RulesError, UsageError, notify
 from .evaluation import Evaluator, Metrics, Result
 from .exhibits import Exhibit, Frame, Plot, Replay, Table, Text
 from .hooks import Factory, hookimpl
@@ -47,6 +47,7 @@ __all__ = [
     "Position",
     "Replay",
     "Result",
+    "RulesError",
     "Run",
     "Seat",
     "State",

@@ -11,6 +11,10 @@ class UsageError(Exception):
     """A mistake that the user can mend. The message names the cause and the mend."""
 
 
+class RulesError(UsageError):
+    """A mistake in an environment's rules. It is never the fault of the agent that met it."""
+
+
 def suggest(word: object, choices: Iterable[str]) -> str:
     """A sentence offering the choice nearest to a misspelt word, or all of them if none is near."""
     names = sorted(choices)

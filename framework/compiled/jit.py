@@ -34,6 +34,7 @@ _entry_points: set[Any] = set()
 def inline(function: Function) -> Function:
     """Marks a rule or a helper: it is compiled into its callers, and stays plain Python otherwise."""
     compiling_packages.add(function.__module__.partition(".")[0])
+    function.is_inline = True  # type: ignore[attr-defined]  # so that its fingerprint follows it anywhere
     return register_jitable(**FLAGS)(function)
 
 

@@ -180,16 +180,20 @@ class Environment(Component, ABC):
         return mover
 
     def parse_action(self, state: State, text: str, player: int | None = None) -> Action:
-        """The legal action of this name, whatever the letter case and surrounding spaces."""
+        """The legal action of this name. Letter case counts only where it tells two moves apart."""
         if not self.actions:
             return text
-        named = {
-            self.action_name(state, action).lower(): action for action in self.legal_actions(state, player)
-        }
-        if (name := text.strip().lower()) in named:
-            return named[name]
+        text, legal = text.strip(), self.legal_actions(state, player)
+        named = {self.action_name(state, action).strip(): action for action in legal}
+        if text in named:
+            return named[text]
+        alike = [name for name in named if name.lower() == text.lower()]
+        if len(alike) == 1:
+            return named[alike[0]]
+        if alike:
+            raise UsageError(f"{text!r} could be {' or '.join(alike)}. Mind the letter case.")
         examples = ", ".join(list(named)[:12]) + (", ..." if len(named) > 12 else "")
-        raise UsageError(f"{text.strip()!r} is not a legal move. Legal moves: {examples or 'none'}")
+        raise UsageError(f"{text!r} is not a legal move. Legal moves: {examples or 'none'}")
 
     def is_terminal(self, state: State) -> bool:
         """Whether the rules have ended the episode."""

@@ -71,6 +71,18 @@ def test_uct_takes_a_win_and_leaves_the_position_alone():
     assert state.position.history() == [3, 0, 3, 0, 3, 6]
 
 
+def test_letter_case_counts_only_where_it_tells_two_moves_apart():
+    chess = make("chess")
+    state = chess.initial_state()
+    for name in ("D4", "e6", "c4", "bb4+", " nc3 ", "d5", "Bd2", "Bxc3"):
+        state = chess.step(state, chess.parse_action(state, name))
+    pawn, bishop = (chess.step(state, chess.parse_action(state, name)) for name in ("bxc3", "Bxc3"))
+    assert "/2P5/P2BPPPP/" in chess.render(pawn)
+    assert "/2B5/PP2PPPP/" in chess.render(bishop)
+    with pytest.raises(UsageError, match="could be bxc3 or Bxc3"):
+        chess.parse_action(state, "BXC3")
+
+
 def test_exact_methods_find_the_known_values():
     game = make("tic_tac_toe")
     assert framework.make("planner", "alpha_beta").plan(game, game.initial_state()).value == 0

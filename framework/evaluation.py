@@ -1,7 +1,7 @@
 """The evaluator contract, and the result of a run."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -41,6 +41,16 @@ class Evaluator(Component, EnvironmentUser, ABC):
 
     @abstractmethod
     def evaluate(self, env: Environment, agent: Agent, run: "Run") -> Metrics: ...
+
+
+def plays_one_way(env: Environment, agents: Iterable[Agent]) -> bool:
+    """Whether every episode of these agents must be the same, so that one gives the exact result."""
+
+    def repeats(agent: Agent) -> bool:
+        is_timed = getattr(getattr(agent, "options", None), "seconds", None)  # a clock follows no seed
+        return agent.deterministic and not is_timed
+
+    return env.fixed_start and not (env.chance or env.noisy) and all(map(repeats, agents))
 
 
 @dataclass(frozen=True)

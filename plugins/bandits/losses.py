@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from framework import Estimate
-from framework.statistics import TAIL
+from framework.statistics import TAIL, unvaried, varies
 
 ENOUGH_LOSSES = 10
 
@@ -20,6 +20,8 @@ def mean_loss(losses: NDArray[np.float64], unseen: float = 0.0) -> Estimate:
     count, mean = len(losses), float(losses.mean())
     if count == 1:
         return Estimate(mean, 0.0, math.inf)
+    if not varies(losses) and (varies([mean, 0.0]) or not varies([unseen, 0.0])):
+        return unvaried(mean, count, "problems")  # nothing says how far another loss would lie
     variance = float(losses.var(ddof=1)) / count
     one_more = max(float(losses.max()), unseen if np.count_nonzero(losses) < ENOUGH_LOSSES else 0.0) / count
     low = _gamma_quantile(mean, variance, TAIL)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
 from pydantic import Field
 
 from framework import (
@@ -24,8 +23,9 @@ from framework import (
     notify,
 )
 from framework.compiled import Batch
+from framework.evaluation import plays_one_way
 from framework.needs import LISTED_ACTIONS
-from framework.statistics import mean, proportion, quantile
+from framework.statistics import exact, mean, proportion, quantile, varies
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -45,6 +45,7 @@ class Played(NamedTuple):
 
     columns: dict[str, list[float]]
     first_episode: list[State]  # thinned to about REPLAY_FRAMES
+    truncated: int  # how many were cut before the rules ended them
 
 
 class Episodes(Evaluator):
@@ -59,7 +60,7 @@ class Episodes(Evaluator):
     def metric_names(self, env: Environment) -> list[str]:
         own = [name + end for name in env.measure(env.initial_state()) for end in ("", "_p10", "_p90")]
         others = [f"return_player_{player}" for player in range(1, env.players)]
-        return [*own, "return", *others, "length", "episodes"]
+        return [*own, "return", *others, "length", "episodes", "truncated"]
 
     def evaluate(self, env: Environment, agent: Agent, run: Run) -> Metrics:
         other = run.train(run.opponent, env, "opponent") if run.opponent else agent
@@ -76,12 +77,14 @@ class Episodes(Evaluator):
             return _play(env, seats, seeds, record=first == 0)
 
         columns: dict[str, list[float]] = defaultdict(list)
+        truncated = 0
         with (
             suppress(EOFError),  # a human has quit
             run.progress("evaluating", total, "episode") as bar,
             closing(run.map(play, range(0, total, size))) as batches,
         ):
-            for played, states in batches:
+            for played, states, cut in batches:
+                truncated += cut
                 if states:
                     for exhibit in (_replay(env, states), *env.exhibits(agent, states)):
                         run.show(exhibit)
@@ -90,7 +93,9 @@ class Episodes(Evaluator):
                 for name, values in played.items():
                     columns[name] += values
                 bar.update(len(played["length"]))
-        return _summarise(columns, run) if columns else {"episodes": 0}
+        if not columns:
+            return {"episodes": 0}
+        return _summarise(columns, plays_one_way(env, seats), run) | {"truncated": truncated}
 
 
 def _play(env: Environment, seats: Sequence[Agent], seeds: Sequence[int], record: bool) -> Played:
@@ -110,20 +115,29 @@ def _play(env: Environment, seats: Sequence[Agent], seeds: Sequence[int], record
     others = {
         f"return_player_{player}": batch.returns[:, player].tolist() for player in range(1, env.players)
     }
-    return Played(batch.measures() | others | {"length": batch.moves.tolist()}, states)
+    columns = batch.measures() | others | {"length": batch.moves.tolist()}
+    return Played(columns, states, int(batch.truncated.sum()))
 
 
-def _summarise(columns: dict[str, list[float]], run: Run) -> Metrics:
+def _summarise(columns: dict[str, list[float]], is_exact: bool, run: Run) -> dict[str, float | Estimate]:
+    is_exact = is_exact and not any(map(varies, columns.values()))  # an author's word may be wrong
     metrics: dict[str, float | Estimate] = {}
     for name, values in columns.items():
-        is_success_rate = name != "length" and set(values) <= {0, 1}
-        metrics[name] = proportion(sum(values), len(values)) if is_success_rate else mean(values)
+        metrics[name] = exact(float(values[0])) if is_exact else _average(name, values)
         if not name.startswith(("return", "length")):
-            metrics |= {f"{name}_p10": quantile(values, 0.1), f"{name}_p90": quantile(values, 0.9)}
+            for end, share in (("p10", 0.1), ("p90", 0.9)):
+                metrics[f"{name}_{end}"] = metrics[name] if is_exact else quantile(values, share, "episodes")
     headline, values = next(iter(columns.items()))
-    if np.ptp(values) > 1e-9 * max(1, np.abs(values).max()):
+    if varies(values):
         run.show(_histogram(headline, values))
     return metrics | {"episodes": len(values)}
+
+
+def _average(name: str, values: list[float]) -> Estimate:
+    """A return that was always 0, or always 1, may be anything in the next episode, and so is no rate."""
+    seen = set(values)
+    is_rate = seen == {0, 1} if name.startswith(("return", "length")) else seen <= {0, 1}
+    return proportion(sum(values), len(values)) if is_rate else mean(values, "episodes")
 
 
 def _histogram(name: str, values: list[float]) -> Plot:

@@ -37,7 +37,7 @@ class GridworldOptions(Options):
 class Gridworld(CompiledEnvironment):
     options: GridworldOptions
     actions = len(world.MOVES)
-    keyed = True
+    keyed = fixed_start = True
     state_layout = world.STATE
     functions = Functions(
         world.reset, world.player, world.legal, world.apply, key=world.key, observe=world.observe

@@ -15,7 +15,7 @@ ROW_STEP, COLUMN_STEP = (-1, 1, 0, 0, 0), (0, 0, 1, -1, 0)  # the fifth action s
 class MarkovGame(CompiledEnvironment):
     players = 2
     simultaneous = True
-    keyed = True
+    keyed = fixed_start = True
     action_names: Sequence[str]
 
     def action_name(self, state: State, action: Action) -> str:

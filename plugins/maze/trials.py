@@ -20,7 +20,7 @@ from framework import (
     make_seat,
 )
 from framework.compiled import Batch
-from framework.statistics import mean
+from framework.statistics import mean, past_ties, unvaried, varies
 
 from .environment import MAZE
 from .world import MAX_STARTS, seed_of_start
@@ -92,11 +92,16 @@ class MazeTrials(Evaluator):
 def _summary(coverage: NDArray[np.float64], prefix: str) -> dict[str, Estimate]:
     """Starts on one map are not independent, so the intervals count maps."""
     resamples = np.random.default_rng(0).integers(coverage.shape[1], size=(1000, coverage.shape[1]))
-    metrics = {f"{prefix}coverage": mean(coverage.mean(axis=0))}
+    metrics = {f"{prefix}coverage": mean(coverage.mean(axis=0), "maps")}
     for percent in (10, 90):
         draws = [np.percentile(coverage[:, maps], percent) for maps in resamples]
         bounds = np.percentile(draws, [2.5, 97.5]).tolist()
-        metrics[f"{prefix}coverage_p{percent}"] = Estimate(float(np.percentile(coverage, percent)), *bounds)
+        estimate = Estimate(float(np.percentile(coverage, percent)), *bounds)
+        metrics[f"{prefix}coverage_p{percent}"] = (
+            past_ties(estimate, coverage.ravel())
+            if varies(coverage)
+            else unvaried(estimate.value, coverage.shape[1], "maps")
+        )
     return metrics
 
 

@@ -3,7 +3,7 @@
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import cycle
 from textwrap import fill
@@ -15,6 +15,7 @@ from framework import Estimate, Plot
 from framework.statistics import mean
 
 from .survey import Curve
+from .unvaried import is_unbounded
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -64,13 +65,31 @@ class Chart(ABC):
 
     def _is_a_score(self) -> bool:
         """Of a match, where a half is even."""
-        return self.metric == "score" and not any(
-            point.estimate.low < 0 or point.estimate.high > 1 for point in self._points()
-        )
+        spans = [own[:1] if is_unbounded(own) else own for _, own, _ in self._points()]
+        return self.metric == "score" and not any(min(span) < 0 or max(span) > 1 for span in spans)
+
+    def _ring_unvaried(self, axes: "Axes", place: Callable[[int, Point], tuple[float, float]]) -> None:
+        """A point without a bar or a band would pass for exact. `place` is given its number, and itself."""
+        rings = [
+            (place(number, point), point.estimate)
+            for number, point in enumerate(self._points())
+            if is_unbounded(point.estimate)
+        ]
+        if rings:
+            places, estimates = zip(*rings, strict=True)
+            remark = max(estimates, key=lambda estimate: estimate.could_differ).formatted()[1].strip("()")
+            axes.plot(*np.transpose(places), "o", color="grey", fillstyle="none", mew=0.6, ms=7, label=remark)
 
     def _finish(self, axes: "Axes") -> None:
-        """Names the axes, and puts the legend above them, where it hides nothing."""
+        left = min((point.x for point in self._points() if point.x is not None), default=0)
+        self._ring_unvaried(
+            axes, lambda _, point: (left if point.x is None else point.x, point.estimate.value)
+        )
         axes.set(xlabel=self.shown(self.x_label), ylabel=self.shown(self.metric))
+        self._add_legend(axes)
+
+    def _add_legend(self, axes: "Axes") -> None:
+        """Above the axes, where it hides nothing."""
         handles, names = axes.get_legend_handles_labels()
         if names:
             figure = _laid_out(axes)
@@ -130,6 +149,8 @@ class Dots(Chart):
             axes.axvline(0.5, color="grey", linewidth=0.8, zorder=1)
             axes.set_xlim(-0.02, 1.02)
         axes.set(xlabel=self.shown(self.metric), ylim=(len(names) - 0.5, -0.5))
+        self._ring_unvaried(axes, lambda place, point: (point.estimate.value, place))
+        self._add_legend(axes)
 
 
 class Curves(Chart):
@@ -158,7 +179,7 @@ def mean_curve(curves: Sequence[Curve]) -> list[Point]:
     first, last = max(map(min, curves)), min(map(max, curves))
     steps = [step for step in curves[0] if first <= step <= last]
     seeds = [np.interp(steps, list(curve), [point.value for point in curve.values()]) for curve in curves]
-    return [Point(step, mean(values), values) for step, *values in zip(steps, *seeds, strict=True)]
+    return [Point(step, mean(values, "seeds"), values) for step, *values in zip(steps, *seeds, strict=True)]
 
 
 def _columns(points: Sequence[Point]) -> Any:

@@ -10,6 +10,7 @@ from .charts import Chart, Curves, Dots, Lines, Point, Scatter, mean_curve
 from .factors import NAMES, Factor, is_number, text_of
 from .study import MEASURED, Row, Study
 from .survey import Curve
+from .unvaried import joined_curves
 
 Item = TypeVar("Item")
 
@@ -61,7 +62,7 @@ def curve_charts(study: Study) -> Iterator[Chart]:
     panels: dict[tuple[str, str], dict[str, list[Curve]]] = defaultdict(lambda: defaultdict(list))
     for cell in study.cells:
         for run in cell.runs:
-            curves = run.curves()
+            curves = joined_curves(run.curves())
             for name, curve in curves.items():
                 who, _, metric = name.rpartition("/")
                 line = _name(factors, cell)

@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from framework import Estimate
+from framework.statistics import Unvaried
 from framework.storage import FORMAT, replacing
 
 from .charts import Chart
@@ -21,11 +23,11 @@ def write_table(study: Study, path: Path) -> None:
     """A line for each row and metric, with every key that varied."""
     keys = [*study.varied, *(factor.label for factor in study.measured)]
     lines = (
-        [*map(row.settings.get, keys), metric, len(row.runs), *row.mean(metric), *row.iqm(metric)]
+        [*map(row.settings.get, keys), metric, len(row.runs), *mean, *row.iqm(metric), _share(mean)]
         for row in study.rows
-        for metric in row.metrics
+        for metric, mean in zip(row.metrics, map(row.mean, row.metrics), strict=True)
     )
-    _write_csv(path, [*keys, "metric", "seeds", *MEAN, *IQM], lines)
+    _write_csv(path, [*keys, "metric", "seeds", *MEAN, *IQM, "could_differ"], lines)
 
 
 def write_figures(charts: Sequence[Chart], folder: Path) -> None:
@@ -39,13 +41,16 @@ def write_figures(charts: Sequence[Chart], folder: Path) -> None:
             with replacing(path.with_suffix(f".{suffix}")) as draft:
                 draft.write_bytes(drawn(chart.plot(), PAPER, suffix))
         lines = (
-            [name, point.x, chart.metric, len(point.seeds), *point.estimate]
+            [name, point.x, chart.metric, len(point.seeds), *point.estimate, _share(point.estimate)]
             for name, points in chart.series.items()
             for point in points
         )
-        _write_csv(
-            path.with_suffix(".csv"), ["line", chart.x_label or "row", "metric", "seeds", *MEAN], lines
-        )
+        header = ["line", chart.x_label or "row", "metric", "seeds", *MEAN, "could_differ"]
+        _write_csv(path.with_suffix(".csv"), header, lines)
+
+
+def _share(estimate: Estimate) -> float | None:
+    return estimate.could_differ if isinstance(estimate, Unvaried) else None
 
 
 def _write_csv(path: Path, header: Sequence[str], lines: Iterable[Sequence[Setting]]) -> None:

@@ -13,6 +13,7 @@ from .charts import Curves, mean_curve
 from .plots import plot_html
 from .replays import replay_html
 from .survey import curves_in
+from .unvaried import joined_curves
 
 
 def write_report(result: Result, sections: Sequence[str]) -> None:
@@ -21,7 +22,7 @@ def write_report(result: Result, sections: Sequence[str]) -> None:
     )
     exhibits = [*result.exhibits] + [
         Curves(f"Learning curve: {name}", name, "step", {"": mean_curve([curve])}).plot()
-        for name, curve in curves_in(result.history).items()
+        for name, curve in joined_curves(curves_in(result.history)).items()
     ]
     body = f"""<main>
 <section><h2>Results</h2>{_table_html(result.table())}<p>{escape(timing)}</p></section>

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -10,10 +10,13 @@ import numpy as np
 
 from framework import Estimate, UsageError
 from framework.errors import suggest
+from framework.registry import registry
+from framework.statistics import Unvaried
 
 from .factors import Factor, find_factors, independent, is_number, varied_keys
 from .over_seeds import UNKNOWN, iqm_over_seeds, mean_over_seeds
 from .survey import Setting, Settings, StoredRun, has_interval
+from .unvaried import joined
 
 MEASURED = "measured"  # whose numbers a row holds, where runs measure others beside their agent
 HEADLINES = 3
@@ -31,18 +34,25 @@ class Row:
         parts = (name.rpartition("/") for run in self.runs for name in run.metrics)
         return list(dict.fromkeys(name for who, slash, name in parts if who + slash == self.prefix))
 
+    @cached_property
+    def is_trained(self) -> bool:
+        """Whether each seed may have trained an agent, as it has unless every seat is a known planner."""
+        seats = {self.settings.get(key) for key in ("agent", "opponent")} - {None}
+        return bool(self.prefix) or not seats <= set(registry().offers["planner"])
+
     def seeds(self, metric: str) -> list[Estimate]:
         return [run.metrics.get(self.prefix + metric, UNKNOWN) for run in self.runs]
 
     def mean(self, metric: str) -> Estimate:
-        return self._bounded(metric, mean_over_seeds(self.seeds(metric)))
+        return self._bounded(metric, mean_over_seeds(self.seeds(metric), self.is_trained))
 
     def iqm(self, metric: str) -> Estimate:
-        return self._bounded(metric, iqm_over_seeds(self.seeds(metric)))
+        return self._bounded(metric, iqm_over_seeds(self.seeds(metric), self.is_trained))
 
     def _bounded(self, metric: str, estimate: Estimate) -> Estimate:
         """An interval over a few seeds would claim shares below 0 or above 1."""
-        if not (metric.startswith(SHARES) and all(0 <= run.value <= 1 for run in self.seeds(metric))):
+        is_share = metric.startswith(SHARES) and all(0 <= run.value <= 1 for run in self.seeds(metric))
+        if not is_share or isinstance(estimate, Unvaried):
             return estimate
         return Estimate(*np.clip(estimate, 0, 1).tolist())
 
@@ -51,7 +61,7 @@ class Study:
     def __init__(self, runs: Sequence[StoredRun]) -> None:
         self.left_out: dict[Path, str] = {run.folder: run.problem for run in runs if run.problem}
         by_config: dict[frozenset[tuple[str, Setting]], dict[int, StoredRun]] = defaultdict(dict)
-        for run in runs:
+        for run in (replace(run, metrics=joined(run.metrics)) for run in runs):
             if not run.problem:
                 first = by_config[frozenset(run.settings.items())].setdefault(run.seed, run)
                 if first is not run:  # it is no new evidence

@@ -8,7 +8,7 @@ from dataclasses import replace
 from html import escape
 from pathlib import Path
 
-from framework import Table, Text, UsageError
+from framework import Estimate, Table, Text, UsageError
 from framework.errors import suggest
 from framework.storage import write_text
 
@@ -20,6 +20,7 @@ from .over_seeds import SEEDS_FOR_IQM
 from .page import details_html, page_html, section_html
 from .study import Study
 from .survey import StoredRun, find_runs, text_of_estimate
+from .unvaried import is_unbounded
 
 PLOTS_IN_A_GROUP, FOLDERS_NAMED = 30, 5
 
@@ -123,16 +124,26 @@ def _overview(study: Study, metrics: list[str]) -> list[Table | Text]:
         *metrics[1:],
     ]
     lines = []
+    footnotes: list[str] = []
+
+    def cell(estimate: Estimate) -> str:
+        if not is_unbounded(estimate):
+            return text_of_estimate(estimate)
+        value, remark = estimate.formatted()
+        if remark not in footnotes:
+            footnotes.append(remark)
+        return f"{value} (note {footnotes.index(remark) + 1})"
+
     for row in study.rows:
         estimates = [row.mean(metrics[0]), *[row.iqm(metrics[0])] * with_iqm, *map(row.mean, metrics[1:])]
         values = [text_of(column.of(row.settings)) or "-" for column in columns]
-        lines.append([*values, str(len(row.runs)), *map(text_of_estimate, estimates)])
+        lines.append([*values, str(len(row.runs)), *map(cell, estimates)])
     runs = sum(len(cell.runs) for cell in study.cells)
     exhibits: list[Table | Text] = [
         Table(f"Means of {runs} run{'s' * (runs > 1)}, with 95% intervals", header, lines)
     ]
 
-    notes = []
+    notes = [f"Note {number}: {remark.strip('()')}." for number, remark in enumerate(footnotes, 1)]
     if shared := [f"{key}={study.common[key]}" for key in NAMES if key in study.common]:
         notes.append(f"Every run has {' '.join(shared)}.")
     if 1 in counts:

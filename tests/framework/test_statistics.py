@@ -1,4 +1,5 @@
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from framework.compiled import below, compiled, draw, new_stream, normal, uniform
-from framework.statistics import mean, proportion, quantile
+from framework.statistics import Estimate, flatten, mean, proportion, quantile
 
 
 @given(st.lists(st.integers(-100, 100), min_size=2, max_size=50, unique=True))
@@ -29,6 +30,34 @@ def test_a_proportion_has_wilsons_interval():
 
 def test_one_sample_bounds_nothing():
     assert mean([3]) == quantile([3], 0.1) == (3, -math.inf, math.inf)
+
+
+@pytest.mark.parametrize("samples", [[0.96] * 5, [0.1 + 0.2, *[0.3] * 4], [1e-16, -7e-16, 0, 0, 0]])
+def test_samples_that_differ_at_most_by_rounding_have_no_bounds(samples):
+    for estimate in (mean(samples, "seeds"), pickle.loads(pickle.dumps(quantile(samples, 0.5, "seeds")))):
+        assert estimate == pytest.approx((samples[0], -math.inf, math.inf))
+        assert estimate.formatted()[1] == "(no variation seen; up to 53% of seeds could differ)"
+        assert flatten({"x": estimate})["x_could_differ"] == pytest.approx(0.527, abs=1e-3)
+
+
+@pytest.mark.parametrize("count", [2, 5, 30])
+@pytest.mark.parametrize("odds", [[0.98, 0.02], [0.89, 0.11], [0.47, 0.47, 0.06], [0.04] * 25])
+def test_the_share_that_could_differ_is_too_small_at_most_5_times_in_100(count, odds):
+    share = mean([1] * count).could_differ
+    assert sum(chance**count for chance in odds if 1 - chance > share) <= 0.05
+
+
+@given(
+    st.lists(st.sampled_from([0, 0, 0, 0, 1, 5]), min_size=1, max_size=200), st.sampled_from([1e-9, 1, 1e9])
+)
+def test_no_sample_closes_an_interval(samples, scale):
+    values = scale * np.array(samples)
+    for value, low, high in (mean(values), quantile(values, 0.1), quantile(values, 0.9)):
+        assert low <= value <= high and low < high
+
+
+def test_a_narrow_interval_is_not_printed_as_closed():
+    assert Estimate(1, 1 - 2e-11, 1 + 2e-11).formatted()[1] == "[9.999999999800e-01, 1.000000000020e+00]"
 
 
 @compiled

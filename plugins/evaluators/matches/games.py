@@ -20,6 +20,7 @@ from framework import (
     derive_seed,
     stop_if_asked,
 )
+from framework.errors import RulesError
 
 SEATS = (0, 1)
 MOST_GAMES, LONGEST_OPENING = 1_000_000, 1000
@@ -43,6 +44,7 @@ class Game(NamedTuple):
     decisions: tuple[int, ...]
     seconds: tuple[float, ...]
     resigned: int | None = None  # the seat that gave up; its return is then -1, and the other's 1
+    truncated: bool | None = None  # whether it was cut before its rules ended it; None if not recorded
 
     @property
     def score(self) -> float:
@@ -148,6 +150,7 @@ class Pairing:
             decisions=tuple(decisions),
             seconds=tuple(seconds),
             resigned=resigned,
+            truncated=resigned is None and not env.is_terminal(state),
         )
 
     def _start(self, number: int) -> tuple[int, list[Step], State]:
@@ -192,6 +195,15 @@ def replay(env: Environment, game: Game) -> Iterator[Step]:
         yield step._replace(is_opening=step.state.moves <= game.opening)
 
 
+def with_truncation(env: Environment, game: Game) -> Game:
+    """The game with `truncated` filled in, by a replay where its record does not say."""
+    if game.truncated is not None:
+        return game
+    may_be_cut = game.resigned is None and (len(game.moves) >= env.move_limit or not env.simulated)
+    is_cut = may_be_cut and not any(env.is_terminal(step.state) for step in replay(env, game))
+    return game._replace(truncated=is_cut)
+
+
 def _varied_opening(env: Environment, seed: int) -> list[Step]:
     """Enough random moves to be one opening among VARIETY, but no more than half of a short game."""
     steps = _random_steps(env, seed, random.Random(seed), 2 * LONGEST_DEFAULT_OPENING)
@@ -221,6 +233,8 @@ def _steps(
         action = tuple(choose(state, seat) for seat in SEATS) if mover == EVERYONE else choose(state, mover)
         try:
             after = env.step(state, action)
+        except RulesError:
+            raise
         except UsageError as error:
             who = " or ".join(names) if mover == EVERYONE else names[mover]
             raise UsageError(

@@ -8,11 +8,20 @@ from pydantic import Field, field_validator
 from framework import Agent, Environment, Estimate, Evaluator, Metrics, Options, Run, UsageError, make, notify
 from framework.needs import TWO_PLAYERS
 
-from .games import LONGEST_OPENING, MOST_GAMES, Game, Pairing, check_openings
+from .games import LONGEST_OPENING, MOST_GAMES, Game, Pairing, check_openings, with_truncation
 from .records import RECORDS, Records
 from .scores import Repeats, elo, mention_copies, score, seconds_per_move
 from .sprt import STOPPING_DISCOUNT, Referee, Sprt
-from .views import OUTCOMES, SEAT_NAMES, game_replay, play_aloud, seat_table, tally
+from .views import (
+    OUTCOMES,
+    SEAT_NAMES,
+    game_replay,
+    play_aloud,
+    seat_table,
+    tally,
+    truncated,
+    truncation_notes,
+)
 
 GAMES, GAMES_WITH_A_HUMAN, GAMES_WITH_SPRT = 100, 2, 100_000
 
@@ -52,7 +61,14 @@ class Match(Evaluator):
         return 0 if env.simultaneous else 2
 
     def metric_names(self, env: Environment) -> list[str]:
-        scores = ["score", "elo", *OUTCOMES, "games", *(f"score_as_{name}" for name in SEAT_NAMES)]
+        scores = [
+            "score",
+            "elo",
+            *OUTCOMES,
+            "games",
+            "truncated",
+            *(f"score_as_{name}" for name in SEAT_NAMES),
+        ]
         return [*scores, "seconds_per_move", "opponent_seconds_per_move", "sprt", "sprt_llr"]
 
     def check(self, env: Environment) -> None:
@@ -72,7 +88,8 @@ class Match(Evaluator):
                 _play_on_workers(pairing, total, records, referee, run)
         if not records.games:
             return {"games": 0}
-        metrics = _summarise(records.games, pairing, STOPPING_DISCOUNT if referee else 1.0, run)
+        games = [with_truncation(env, game) for game in records.games]
+        metrics = _summarise(games, pairing, STOPPING_DISCOUNT if referee else 1.0, run)
         return metrics | referee.report(run) if referee else metrics
 
     def _opponent(self, env: Environment, agent: Agent, run: Run) -> Agent:
@@ -119,9 +136,10 @@ def _summarise(games: list[Game], pairing: Pairing, discount: float, run: Run) -
         if (own := [game for game in games if game.agent_seat == seat])
     }
     run.show(seat_table(pairing, by_seat | {"both": (games, overall)}))
-    run.show(game_replay(pairing.env, games[0]))
+    for exhibit in (game_replay(pairing.env, games[0]), *truncation_notes(pairing.env, games)):
+        run.show(exhibit)
     metrics: dict[str, float | Estimate] = {"score": overall, "elo": elo(overall), **tally(games)}
-    metrics["games"] = len(games)
+    metrics |= {"games": len(games), "truncated": truncated(games)}
     metrics |= {f"score_as_{name}": estimate for name, (_, estimate) in by_seat.items()}
     metrics["seconds_per_move"] = seconds_per_move(games)
     metrics["opponent_seconds_per_move"] = seconds_per_move([game.for_opponent() for game in games])

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 
 from framework import Estimate, notify
-from framework.statistics import Z, proportion
+from framework.statistics import Z, proportion, unvaried, varies
 
 from .games import Game, Pairing
 
@@ -91,8 +91,11 @@ def seconds_per_move(games: Sequence[Game]) -> Estimate:
     spent = [(game.seconds[game.agent_seat], game.decisions[game.agent_seat]) for game in games]
     moves = sum(count for _, count in spent)
     ratio = sum(seconds for seconds, _ in spent) / moves if moves else math.nan
-    if sum(count > 0 for _, count in spent) < 2:
+    by_game = [seconds / count for seconds, count in spent if count]
+    if len(by_game) < 2:
         return Estimate(ratio, 0.0, math.inf)
+    if not varies(by_game):  # a coarse clock
+        return unvaried(ratio, len(by_game), "games")
     squares = sum((seconds - ratio * count) ** 2 for seconds, count in spent)
     margin = Z * math.sqrt(squares * len(spent) / (len(spent) - 1)) / moves
     return Estimate(ratio, max(ratio - margin, 0.0), ratio + margin)

@@ -1,5 +1,6 @@
 """What a tournament's games say of each player: metrics, tables and a plot."""
 
+import math
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -11,7 +12,7 @@ from framework import Estimate, Exhibit, Plot, Table, Text
 from .games import Game, Pairing
 from .ratings import PRIOR_SPREAD, Ratings
 from .scores import effective_games, mean_score, seconds_per_move, wilson
-from .views import tally
+from .views import tally, truncated
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -44,7 +45,8 @@ class Standings:
         return {"elo": self._elo[player], "score": self._score(player)}
 
     def counts(self, player: int) -> dict[str, int]:
-        return tally(self._games[player]) | {"games": len(self._games[player])}
+        games = self._games[player]
+        return tally(games) | {"games": len(games), "truncated": truncated(games)}
 
     def rank(self, player: int) -> int:
         """From 1. Equal ratings share the better rank."""
@@ -68,12 +70,13 @@ class Standings:
                 _whole(self._elo[player]),
                 _whole(leads[player]) if player in leads else "",
                 f"{1000 * seconds_per_move(self._games[player]).value:,.2f}",
+                str(truncated(self._games[player])),
             )
             for player in self.order
         ]
         return Table(
             f"Standings, with {self._zero} at 0 Elo",
-            ("", "player", "Elo", "lead over the next", "ms a move"),
+            ("", "player", "Elo", "lead over the next", "ms a move", "truncated"),
             rows,
         )
 
@@ -118,4 +121,6 @@ class Standings:
 
 def _whole(estimate: Estimate) -> str:
     value, low, high = map(round, estimate)
+    if low == high:  # rounding must not close an interval
+        low, high = math.floor(estimate.low), math.ceil(estimate.high)
     return f"{value} [{low}, {high}]" if estimate.low < estimate.high else str(value)

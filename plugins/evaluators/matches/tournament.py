@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from itertools import combinations
+from itertools import chain, combinations
 from pathlib import Path
 from typing import Any, Self
 
@@ -24,11 +24,11 @@ from framework import (
 from framework.errors import suggest
 from framework.needs import TWO_PLAYERS
 
-from .games import LONGEST_OPENING, MOST_GAMES, Game, Pairing, check_openings
+from .games import LONGEST_OPENING, MOST_GAMES, Game, Pairing, check_openings, with_truncation
 from .records import RECORDS, Records
 from .scores import Repeats, mention_copies
 from .standings import Standings
-from .views import OUTCOMES
+from .views import OUTCOMES, truncation_notes
 
 MOST_ENTRANTS = 100
 
@@ -83,7 +83,7 @@ class Tournament(Evaluator):
         return "a human plays in a match" if getattr(seat, "interactive", False) else None
 
     def metric_names(self, env: Environment) -> list[str]:
-        return ["elo", "score", "rank", *OUTCOMES, "games"]
+        return ["elo", "score", "rank", *OUTCOMES, "games", "truncated"]
 
     def check(self, env: Environment) -> None:
         super().check(env)
@@ -115,7 +115,7 @@ class Tournament(Evaluator):
         numbers = {name: number for number, name in enumerate(self._entrants, 1)}
         anchor = None if self.options.anchor is None else numbers[self.options.anchor]
         standings = Standings([player.name for player in players], matches, anchor)
-        for exhibit in standings.exhibits():
+        for exhibit in (*standings.exhibits(), *truncation_notes(env, list(chain(*played)))):
             run.show(exhibit)
         metrics: dict[str, float | Estimate] = {**standings.metrics(0), "rank": standings.rank(0)}
         metrics |= standings.counts(0)
@@ -151,5 +151,5 @@ def _play(pairings: Sequence[Pairing], games_each: int, run: Run) -> list[list[G
         closing(records.complete(games_each * len(pairings), play, run, "tournament")) as games,
     ):
         for game in games:
-            played[owner(game.number)].append(game)
+            played[owner(game.number)].append(with_truncation(pairings[0].env, game))
     return played

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from framework import EVERYONE, Environment, Estimate, Replay, Table
+from framework import EVERYONE, Environment, Estimate, Replay, Table, Text
 
 from .games import Game, Pairing, Step, replay
 
@@ -16,12 +16,26 @@ def tally(games: Sequence[Game]) -> dict[str, int]:
     return {name: sum(game.score == score for game in games) for name, score in OUTCOMES.items()}
 
 
+def truncated(games: Sequence[Game]) -> int:
+    return sum(bool(game.truncated) for game in games)
+
+
+def truncation_notes(env: Environment, games: Sequence[Game]) -> list[Text]:
+    """A note if any game was cut, since its rules did not decide its result."""
+    cut = [game for game in games if game.truncated]
+    text = (
+        f"{len(cut)} of {len(games)} games were cut at {_limit(env, cut)}, before the rules ended them.\n"
+        f"They are scored by the returns so far, which makes {tally(cut)['draws']} of them draws."
+    )
+    return [Text("Truncated games", text)] if cut else []
+
+
 def seat_table(pairing: Pairing, rows: dict[str, tuple[Sequence[Game], Estimate]]) -> Table:
     return Table(
         f"{' against '.join(pairing.names)}, by seat",
-        ("seat", *OUTCOMES, "score", "95% interval"),
+        ("seat", *OUTCOMES, "truncated", "score", "95% interval"),
         [
-            (seat, *map(str, tally(games).values()), *score.formatted())
+            (seat, *map(str, tally(games).values()), str(truncated(games)), *score.formatted())
             for seat, (games, score) in rows.items()
         ],
     )
@@ -35,7 +49,7 @@ def game_replay(env: Environment, game: Game) -> Replay:
         if count % stride == 0 or count == len(game.moves):
             frames.append(env.frame(step.state))
             captions.append(f"move {count}: {_describe(step, _labels(game.players))}")
-    captions[-1] += f". {_verdict(game)}"
+    captions[-1] += f". {_verdict(env, game)}"
     return Replay(f"The first game: {' against '.join(game.players)}", frames, captions)
 
 
@@ -55,7 +69,7 @@ def play_aloud(pairing: Pairing, number: int, total: int) -> Game:
 
     game = pairing.play(number, tell)
     end = steps[-1].state if steps else env.initial_state(game.seed)
-    print(f"\n{env.render(end)}\n{_verdict(game)}", flush=True)
+    print(f"\n{env.render(end)}\n{_verdict(env, game)}", flush=True)
     return game
 
 
@@ -71,12 +85,18 @@ def _describe(step: Step, labels: Sequence[str]) -> str:
     return ", ".join(f"{labels[seat]} {verb} {name}" for seat, name in moves)
 
 
-def _verdict(game: Game) -> str:
+def _limit(env: Environment, cut: Sequence[Game]) -> str:
+    is_ours = all(len(game.moves) >= env.move_limit for game in cut)
+    return f"the move limit of {env.move_limit:,}" if is_ours else f"the limit of {env.name}"
+
+
+def _verdict(env: Environment, game: Game) -> str:
     first, second = game.returns
+    cut = f"The game is cut at {_limit(env, [game])}. " if game.truncated else ""
     if first == second:
-        return "The game is drawn."
+        return f"{cut}It counts as a draw." if cut else "The game is drawn."
     labels = _labels(game.players)
     if game.resigned is not None:
         return f"{labels[game.resigned]} resigns, so the winner is {labels[1 - game.resigned]}."
     margin = "" if {first, second} == {1, -1} else f", {max(first, second):g} to {min(first, second):g}"
-    return f"The winner is {labels[second > first]}{margin}."
+    return f"{cut}The winner is {labels[second > first]}{margin}."

@@ -69,6 +69,11 @@ def test_intervals_of_rare_losses_cover_the_true_mean(rate):
     assert 0.93 < np.mean([0 <= interval.low <= rate <= interval.high for interval in intervals]) < 0.995
 
 
+@pytest.mark.parametrize(("loss", "unseen"), [(0.0, 0.0), (0.3, 0.0), (0.3, 1.0)])
+def test_losses_that_never_vary_say_how_many_problems_could_differ(loss, unseen):
+    assert "3% of problems could differ" in mean_loss(np.full(100, loss), unseen).formatted()[1]
+
+
 @pytest.mark.parametrize(
     ("overrides", "message"),
     [

@@ -1,6 +1,9 @@
+import math
+
 import pytest
 
 from framework import Replay
+from tests.toys import Say
 
 
 def test_short_episodes_are_not_favoured(run, toys):
@@ -21,9 +24,39 @@ def test_a_long_episodes_replay_is_thinned_but_keeps_both_ends(run, toys):
     assert 100 < len(replay.frames) < 300
 
 
-def test_returns_of_zero_or_one_keep_an_interval_when_all_are_alike(run, toys):
-    metrics = run("env=gamble", "planner=say", "evaluator.episodes=10").metrics
-    assert (metrics["return"], metrics["return_high"]) == pytest.approx((0, 0.278), abs=1e-3)
+def test_returns_that_are_all_alike_say_how_many_episodes_could_differ(run, toys):
+    result = run("env=gamble", "planner=say", "evaluator.episodes=10")
+    assert tuple(result.estimates["return"]) == (0, -math.inf, math.inf)
+    assert result.metrics["return_could_differ"] == pytest.approx(0.283, abs=1e-3)
+    assert "no variation seen; up to 28% of episodes could differ" in str(result)
+
+
+@pytest.mark.parametrize(
+    ("job", "is_exact"),
+    [
+        (["learner=value_iteration"], True),
+        (["learner=value_iteration", "evaluator.episodes=1"], True),
+        (["planner=alpha_beta", "planner.depth=4"], True),
+        (["planner=alpha_beta", "planner.depth=4", "planner.seconds=5"], False),
+        (["planner=uct"], False),
+    ],
+)
+def test_only_an_exact_result_has_a_closed_interval(run, job, is_exact):
+    value, low, high = run("env=gridworld", "env.map=[S.G]", "evaluator.episodes=3", *job).estimates["return"]
+    assert value == pytest.approx(0.98)
+    assert (low, high) == ((value, value) if is_exact else (-math.inf, math.inf))
+
+
+def test_a_start_that_is_not_declared_fixed_gives_no_exact_result(run, toys, monkeypatch):
+    monkeypatch.setattr(Say, "deterministic", True)
+    assert run("env=counter", "planner=say", "evaluator.episodes=5").metrics["return_could_differ"] > 0.5
+
+
+def test_episodes_that_were_cut_are_counted(run):
+    job = ("env=gridworld", "env.map=[S.G]", "planner=random", "env.move_limit=2", "evaluator.episodes=300")
+    metrics = run(*job).metrics
+    finished = round(300 * (metrics["return"] + 0.02))  # those that reach the goal with their last move
+    assert 0 < finished == 300 - metrics["truncated"]
 
 
 def test_a_human_who_quits_keeps_the_finished_episodes(command):

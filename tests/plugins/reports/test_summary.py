@@ -128,7 +128,7 @@ def test_a_figure_fits_a_column_and_comes_with_its_numbers(store, report, tmp_pa
     texts = re.findall(r">([^<]+)</text>", figure.with_suffix(".svg").read_text("utf-8"))
     assert {"Budget, c=1", "Halving", "uct", "score", "100", "1k"} < {*texts}
     assert [list(line.values())[:-1] for line in read_csv(figure.with_suffix(".csv"))] == [
-        [name, budget, "score", "1", mean, "0.01", "0.6"]
+        [name, budget, "score", "1", mean, "0.01", "0.6", ""]
         for name in ("sh", "uct")
         for budget, mean in (("100", "0.05"), ("1000", "0.5"))
     ]
@@ -216,6 +216,44 @@ def test_intervals_hold_the_truth_about_95_times_in_100(seeds):
 
 def test_seeds_that_all_win_every_game_keep_an_interval():
     assert 0.8 < mean_over_seeds([proportion(10, 10)] * 3).low <= proportion(30, 30).low
+
+
+def test_exact_runs_of_a_learner_are_only_a_sample_of_seeds(run, report):
+    for seed in range(5):
+        run(
+            "env=gridworld",
+            "learner=q_learning",
+            "learner.steps=5000",
+            "evaluator.episodes=2",
+            f"seed={seed}",
+        )
+    printed, lines, plots = report()
+    remark = "no variation seen; up to 53% of seeds could differ"
+    assert "0.96 (note 1)" in printed and f"Note 1: {remark}." in printed and "[0.96" not in printed
+    assert [line["metric"] for line in lines] == ["return", "length", "episodes", "truncated"]
+    assert (lines[0]["mean_low"], lines[0]["mean_high"], lines[0]["could_differ"][:5]) == ("", "", "0.527")
+    assert remark in " ".join(plots[0])
+
+
+def test_a_closed_interval_is_trusted_only_where_its_run_marks_it_exact(store, report):
+    closed = {"return": 0.96, "return_low": 0.96, "return_high": 0.96, "episodes": 100}
+    store(closed, planner={"name": "uct"})
+    for seed in range(2):
+        store(closed | {"return_could_differ": 0}, planner={"name": "minimax"}, seed=seed)
+    printed = report()[0]
+    assert re.search(r"minimax +2 +0.96 \[0.96, 0.96]", printed)
+    assert re.search(r"uct +1 +0.96 \(note 1\)", printed) and "up to 3% of episodes" in printed
+
+
+def test_a_learning_curve_says_where_it_never_varied(store, report):
+    point = {"return": 500, "return_low": None, "return_high": None, "return_could_differ": 0.1}
+    store({"return": 500}, [{"step": step} | point for step in (1, 2)])
+    _, curve = report()[2]
+    assert "no variation seen; up to 10% of samples could differ" in " ".join(curve)
+
+
+def test_one_seed_apart_keeps_the_interquartile_means_interval_open():
+    assert iqm_over_seeds(plain([0.96] * 39 + [0.5])) == pytest.approx((0.96, 0.5, 0.96))
 
 
 @given(st.lists(st.floats(-1e3, 1e3), min_size=4, max_size=12))

@@ -104,11 +104,8 @@ class Checkpoints:
             self.saved = load_checked(self.path, self._codec)
             header = json.loads(str(self.saved.pop("header", "{}")))
             check_format(header.get("format"), FORMAT, self.path)
-            if changed := [
-                key
-                for key in self._config | header["config"]
-                if self._config.get(key) != header["config"].get(key)
-            ]:
+            theirs, ours = header["config"], self._config
+            if changed := [key for key in ours | theirs if not _agree(theirs.get(key), ours.get(key))]:
                 raise UsageError(
                     f"{self.path} was made with another {' and '.join(changed)} than config.yaml gives."
                 )
@@ -146,3 +143,10 @@ class Checkpoints:
         with replacing(self.path) as draft, draft.open("wb") as file:
             self._codec.dump({**self._snapshot(), "header": json.dumps(header)}, file)
         self._last_save = time.monotonic()
+
+
+def _agree(stored: Any, current: Any) -> bool:
+    """Options that only one side has are passed over, since releases add and drop some."""
+    if isinstance(stored, dict) and isinstance(current, dict):
+        return all(_agree(stored[key], current[key]) for key in stored.keys() & current.keys())
+    return stored == current

@@ -57,7 +57,9 @@ class Search:
             raise UsageError("There is nothing to search. Give a key a range, as in 'KEY=interval(0.1,2)'.")
         if min(settings.n_trials, settings.n_jobs) < 1:
             raise UsageError("hydra.sweeper.n_trials and hydra.sweeper.n_jobs must be at least 1.")
-        self._check_metric([build_job(sweep.plan(0, overrides)[1]) for overrides in _samples(sweep.parsed)])
+        self._check_metric(
+            [build_job(sweep.plan(0, overrides)[1]) for overrides in sample_jobs(sweep.parsed)]
+        )
         settings.direction, settings.params = self._direction, None
         settings.max_failure_rate = 1.0  # a failed job loses no other
         if settings.sampler.get("seed", 0) is None:
@@ -121,7 +123,7 @@ class Search:
         return self._values.get(name)
 
 
-def _samples(overrides: list[Override]) -> Iterator[list[str]]:
+def sample_jobs(overrides: list[Override]) -> Iterator[list[str]]:
     """A few jobs that hold each listed value, and the ends and an inner point of each interval."""
     choices = []
     for override in overrides:

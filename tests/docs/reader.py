@@ -18,6 +18,7 @@ import framework
 from framework.cli import main
 from framework.composition import Composer
 from framework.job import Settings
+from framework.plugins.sweeps.search import sample_jobs
 from framework.plugins.sweeps.sweep import Sweep
 from framework.registry import KINDS, Registry, registry
 from tests.conftest import ROOT
@@ -51,7 +52,7 @@ class Reader:
             imports = [own for own in ast.parse(example.text).body if "Import" in type(own).__name__]
             exec(compile(ast.Module(imports, []), self.page.name, "exec"), self.names)
         elif example.kind == "python":
-            self._with_earlier_runs(self._python, example)
+            self._with_earlier_runs(self.run_python, example)
         elif example.kind == "command" and PLAYOUT not in example.text:
             check_other_program(example.text)
         elif example.kind == "command" and is_outside:
@@ -101,7 +102,7 @@ class Reader:
             assert json.loads(result.read_text())["metrics"] and result.with_name("report.html").exists()
         self._note(results)
 
-    def _python(self, example):
+    def run_python(self, example):
         lines, before = example.text.splitlines(), set(Path().rglob("result.json"))
         run = framework.run
         with (
@@ -180,7 +181,7 @@ def check_options(arguments):
     """Composes the command's first job, and builds nothing of it."""
     composer = Composer()
     sweep = Sweep(composer, [composer.normalise(own) for own in arguments if "=" in own])
-    _, config = sweep.plan(0, BasicSweeper.split_arguments(sweep.parsed, None)[0][0])
+    _, config = sweep.plan(0, next(sample_jobs(sweep.parsed)))
     for name in config.keys() & registry().offers["tracker"].keys():
         check_component("tracker", config.pop(name) | {"name": name})
     Settings.checked(config)

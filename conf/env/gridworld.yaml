@@ -9,4 +9,4 @@ hazard_reward: -1.0
 step_reward: -0.01  # added to every move
 discount: 0.9
 observation: position_and_goals  # or position, which hides the goals that are left
-move_limit: null  # null is four moves per cell, from 100 to 10,000
+move_limit: null  # null is enough for the shortest way to every goal

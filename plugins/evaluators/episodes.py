@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 BATCH_SIZE = 128
 USUAL_EPISODES = 1000
 REPLAY_FRAMES = 250
+ENOUGH_EXACT_MOVES = 1_000_000  # further episodes would only repeat them
 
 
 class EpisodesOptions(Options):
@@ -77,7 +78,7 @@ class Episodes(Evaluator):
             return _play(env, seats, seeds, record=first == 0)
 
         columns: dict[str, list[float]] = defaultdict(list)
-        truncated = 0
+        truncated, is_exact = 0, plays_one_way(env, seats)
         with (
             suppress(EOFError),  # a human has quit
             run.progress("evaluating", total, "episode") as bar,
@@ -93,9 +94,12 @@ class Episodes(Evaluator):
                 for name, values in played.items():
                     columns[name] += values
                 bar.update(len(played["length"]))
+                may_stop = is_exact and not self.options.episodes
+                if may_stop and sum(columns["length"]) > ENOUGH_EXACT_MOVES and _all_alike(columns):
+                    break
         if not columns:
             return {"episodes": 0}
-        return _summarise(columns, plays_one_way(env, seats), run) | {"truncated": truncated}
+        return _summarise(columns, is_exact and _all_alike(columns), run) | {"truncated": truncated}
 
 
 def _play(env: Environment, seats: Sequence[Agent], seeds: Sequence[int], record: bool) -> Played:
@@ -119,8 +123,12 @@ def _play(env: Environment, seats: Sequence[Agent], seeds: Sequence[int], record
     return Played(columns, states, int(batch.truncated.sum()))
 
 
+def _all_alike(columns: dict[str, list[float]]) -> bool:
+    """What the agents and the environment declare of themselves may be wrong."""
+    return not any(map(varies, columns.values()))
+
+
 def _summarise(columns: dict[str, list[float]], is_exact: bool, run: Run) -> dict[str, float | Estimate]:
-    is_exact = is_exact and not any(map(varies, columns.values()))  # an author's word may be wrong
     metrics: dict[str, float | Estimate] = {}
     for name, values in columns.items():
         metrics[name] = exact(float(values[0])) if is_exact else _average(name, values)

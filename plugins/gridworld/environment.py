@@ -1,5 +1,6 @@
 """The gridworld as an environment: its options and its board."""
 
+import math
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
@@ -12,6 +13,7 @@ from framework.compiled import CompiledEnvironment, Functions, new_record
 from framework.exhibits import Exhibit
 
 from . import world
+from .distances import goal_distances
 from .maps import read_map
 from .pictures import path_text, policy_plots
 
@@ -50,7 +52,7 @@ class Gridworld(CompiledEnvironment):
         self.letters = np.array([list(row) for row in rows])
         self.goal_cells = np.flatnonzero(self.letters == "G")
         self.discount = options.discount
-        self.move_limit = options.move_limit or min(max(100, 4 * self.letters.size), Environment.move_limit)
+        self.move_limit = options.move_limit or self._enough_moves()
         self.hidden = options.observation == "position" and len(self.goal_cells) > 1
         self.observation_shape = (world.PLANES, *self.letters.shape)
 
@@ -97,3 +99,11 @@ class Gridworld(CompiledEnvironment):
             symbols.flat[earlier["last_cell"]] = ARROWS[earlier["last_move"]]
         symbols.flat[fields["cell"]] = ROBOT
         return symbols
+
+    def _enough_moves(self) -> int:
+        """Two moves a cell tour any map. So do those to each goal and back, whatever the goals' order."""
+        moves = max(100, 4 * self.letters.size)
+        if moves <= Environment.move_limit:
+            return moves
+        round_trips = 2 * sum(filter(math.isfinite, goal_distances(self.letters)))
+        return min(moves, max(Environment.move_limit, int(round_trips)))

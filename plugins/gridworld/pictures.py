@@ -1,5 +1,6 @@
 """An agent's path as text, and its values and policy as plots."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -9,6 +10,7 @@ import numpy as np
 
 from framework import Agent, Plot, State, Text
 
+from .distances import goal_distances
 from .world import COLUMN_STEP, ROW_STEP
 
 if TYPE_CHECKING:
@@ -26,6 +28,8 @@ def path_text(env: "Gridworld", episode: Sequence[State]) -> Text:
     last, (rows, columns) = episode[-1], env.letters.shape
     ending = "collects every goal" if env.view(last.position)["goals"] == 0 else "steps on a hazard"
     title = f"The agent {ending if env.is_terminal(last) else 'is cut off'} at move {last.moves}"
+    if not env.is_terminal(last):
+        title += _obstacle(env)
     across = PAGE_WIDTH // (2 * columns + len(GAP))
     if len(episode) > across * (PAGE_LINES // (rows + 1)):
         board = env.board(last, episode)
@@ -35,6 +39,16 @@ def path_text(env: "Gridworld", episode: Sequence[State]) -> Text:
     boards = [env.render(state).splitlines() for state in episode]
     strips = (zip(*boards[first : first + across], strict=True) for first in range(0, len(boards), across))
     return Text(title, "\n\n".join("\n".join(map(GAP.join, strip)) for strip in strips))
+
+
+def _obstacle(env: "Gridworld") -> str:
+    """Why no agent could have finished, where the map shows it."""
+    farthest = max(goal_distances(env.letters))
+    if farthest == math.inf:
+        return ": a goal cannot be reached"
+    if farthest > env.move_limit:
+        return f": a goal is {farthest:,} moves away, which env.move_limit cannot hold"
+    return ""
 
 
 def policy_plots(env: "Gridworld", agent: Agent, episode: Sequence[State]) -> list[Plot]:

@@ -1,7 +1,7 @@
 """The exact model of an environment: every state that play can reach, listed from its rules."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,8 @@ LINKS_PER_STATE = 8
 SLICE = 2**12  # states
 NEGLIGIBLE = 1e-18  # ends chance that may repeat for ever, such as a die that is thrown again on a six
 TOLERANCE, MAX_SWEEPS = 1e-13, 40_000
+FINE_SWEEPS_PER_STATE = 4  # time for a value to cross the world, though chance holds it back
+FAINT = 1e-6  # the weight below which a far reward needs all the digits that it can get
 IDLE = -1  # the action of a player who does not move
 
 LINK = layout(choice=np.intp, target=np.intp, probability=np.float64)
@@ -73,19 +75,49 @@ class Model:
         return (self.rewards[:, player] + self.env.discount * self._expected(values))[1:]
 
     def start_value(self, values: Array, player: int) -> float:
-        return float(self.rewards[0, player] + self._expected(values)[0])
+        return float(self.rewards[0, player]) + self.start_mean(values)
 
-    def fixed_point(self, sweep: Callable[[Array], Array], shape: tuple[int, ...] = ()) -> Array:
-        """Sweeps the states' values, from zero, until they stay as they are."""
+    def start_mean(self, numbers: Array) -> float:
+        """The mean of a number for each state, over the states in which play may start."""
+        return float(self._expected(numbers)[0])
+
+    def centred(self) -> tuple["Model", Array]:
+        """A model in which the usual move pays 0, and by how much each player's values are lower in it.
+
+        Beside the worth of a step's cost for ever, that of a far goal would be lost in rounding.
+        """
+        if self.env.discount ** len(self.states) > FAINT:
+            return self, np.zeros(self.env.players)
+        usual = np.median(self.rewards[1:], axis=0)
+        offsets = usual / (1 - self.env.discount)
+        ending = 1 - self._expected(np.ones(len(self.states)))
+        ending[ending < TOLERANCE] = 0
+        unusual = np.where(np.isclose(self.rewards, usual, TOLERANCE, 0), 0, self.rewards - usual)
+        return replace(self, rewards=unusual - self.env.discount * np.outer(ending, offsets)), offsets
+
+    def fixed_point(
+        self, sweep: Callable[[Array], Array], shape: tuple[int, ...] = (), each_to_its_size: bool = False
+    ) -> Array:
+        """Sweeps the states' values, from zero, until none moves by more than a sliver of the largest.
+
+        With `each_to_its_size` it then gives the small ones time to settle, since they too decide a choice.
+        """
         values = np.zeros((*shape, len(self.states)))
-        for _ in range(MAX_SWEEPS):
+        spare = each_to_its_size * FINE_SWEEPS_PER_STATE * len(self.states)
+        for left in reversed(range(MAX_SWEEPS)):
             earlier, values = values, sweep(values)
-            if np.abs(values - earlier).max() <= TOLERANCE * np.abs(values).max():
-                return values
+            changes, slivers = np.abs(values - earlier), TOLERANCE * np.abs(values)
+            if changes.max() <= slivers.max():
+                if not (spare and left) or (changes <= slivers).all():
+                    return values
+                spare -= 1
             stop_if_asked()
-        raise UsageError(
-            f"The values of {self.env.name} have not settled after {MAX_SWEEPS:,} sweeps, as happens when "
-            f"play can go on for ever. Lower its discount, which is {self.env.discount:g}."
+        raise self.endless(f"have not settled after {MAX_SWEEPS:,} sweeps")
+
+    def endless(self, symptom: str) -> UsageError:
+        return UsageError(
+            f"The values of {self.env.name} {symptom}, as happens when play can go on for ever. "
+            f"Lower its discount, which is {self.env.discount:g}."
         )
 
     def _expected(self, values: Array) -> Array:

@@ -47,6 +47,13 @@ def test_only_an_exact_result_has_a_closed_interval(run, job, is_exact):
     assert (low, high) == ((value, value) if is_exact else (-math.inf, math.inf))
 
 
+def test_long_exact_episodes_are_not_all_played(run):
+    metrics = run(
+        "env=gridworld", "env.map=['S#G']", "learner=value_iteration", "env.move_limit=8000"
+    ).metrics
+    assert (metrics["episodes"], metrics["truncated"], metrics["length_low"]) == (128, 128, 8000)
+
+
 def test_a_start_that_is_not_declared_fixed_gives_no_exact_result(run, toys, monkeypatch):
     monkeypatch.setattr(Say, "deterministic", True)
     assert run("env=counter", "planner=say", "evaluator.episodes=5").metrics["return_could_differ"] > 0.5

@@ -1,6 +1,11 @@
 """Small worlds in plain Python, and ways to study a learner without a run."""
 
+from collections import deque
+
+import numpy as np
+
 from framework import CHANCE, NOBODY, Environment, Options, make
+from framework.compiled import Batch
 from framework.composition import Composer, plain
 from framework.job import build_job
 from framework.plugins.tabular.exploitability import measure, strategies_of
@@ -75,6 +80,47 @@ def play(env, agent):
         earlier, state = state, env.step(state, agent.plan(env, state).action)
         total += env.discount**earlier.moves * (state.returns[0] - earlier.returns[0])
     return total
+
+
+def walked(env, agent):
+    """The moves of one episode on a map, and whether it collected every goal."""
+    batch = Batch(env, [0])
+    batch.finish([agent])
+    return int(batch.moves[0]), env.view(batch.state(0).position)["goals"] == 0
+
+
+def random_map(seed, side=30, goals=3):
+    rng = np.random.default_rng(seed)
+    cells = rng.choice(list(".#X"), side**2, p=[0.82, 0.15, 0.03])
+    cells[rng.choice(side**2, 1 + goals, replace=False)] = list("S" + "G" * goals)
+    return ["".join(row) for row in cells.reshape(side, side)]
+
+
+def empty_map(side):
+    return ["S" + "." * (side - 1), *["." * side] * (side - 2), "." * (side - 1) + "G"]
+
+
+def winding_map(lanes, width):
+    """One corridor, which turns at the end of each lane. `lanes` is even."""
+    turns = ["#" * (width - 1) + ".", "." + "#" * (width - 1)]
+    rows = [row for lane in range(lanes) for row in ("." * width, turns[lane % 2])][:-1]
+    return ["S" + rows[0][1:], *rows[1:-1], "G" + rows[-1][1:]]
+
+
+def fewest_moves(rows):
+    """Breadth-first search for the shortest walk that collects every goal; None if there is none."""
+    cells = {(y, x): letter for y, row in enumerate(rows) for x, letter in enumerate(row) if letter in "SG."}
+    (start,) = (cell for cell in cells if cells[cell] == "S")
+    queue, seen = deque([(start, frozenset(cell for cell in cells if cells[cell] == "G"), 0)]), set()
+    while queue:
+        (y, x), goals, moves = queue.popleft()
+        if not goals:
+            return moves
+        for cell in ((y + 1, x), (y - 1, x), (y, x + 1), (y, x - 1)):
+            if cell in cells and (cell, left := goals - {cell}) not in seen:
+                seen.add((cell, left))
+                queue.append((cell, left, moves + 1))
+    return None
 
 
 def exploit(env, *agents):

@@ -92,6 +92,8 @@ def test_what_cannot_be_solved_is_refused(monkeypatch):
         solve(make("env", "connect_four"))
     with pytest.raises(UsageError, match="Lower its discount"):
         solve(make("env", "gridworld", map=["S#G"], discount=1))
+    with pytest.raises(UsageError, match="not settled after 100 sweeps"):
+        solve(Graph({0: (0, {0: (1, [1])}), 1: (0, {0: (0, [2])})}))
     with pytest.raises(UsageError, match="Let CHANCE choose"):
         solve(Graph(MOVING_TWICE, players=2, reset=lambda seed: seed % 2))
 

@@ -1,6 +1,7 @@
 """What the four kinds share: a name, and options checked against a typed schema."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args, get_origin
 
@@ -86,9 +87,16 @@ class Component:
         """The name and options as plain data, from which an equal component can be built."""
         return {"name": self.name, **self.options.model_dump(mode="json")}
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        # Built afresh, since addresses of compiled code mean nothing in another process.
-        return type(self), (self.options,), {"name": self.name}
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy or a pickle has every attribute but those of a `cached_property`, which it makes afresh.
+
+        So that is the place for what belongs to one process: addresses, locks, connections and caches.
+        """
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if not isinstance(getattr(type(self), name, None), cached_property)
+        }
 
     def __repr__(self) -> str:
         return f"{self.name}({self.options.__repr_str__(', ')})"  # type: ignore[misc]

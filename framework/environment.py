@@ -1,11 +1,13 @@
 """The environment contract."""
 
 import operator
+import pickle
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -83,8 +85,11 @@ class Environment(Component, ABC):
         raise NotImplementedError
 
     def key(self, position: Position, player: int) -> int:
-        """The identity of what the player observes, as a signed 64-bit integer."""
-        raise NotImplementedError
+        """The identity of what the player observes, as a signed 64-bit integer.
+
+        This default serves only to tell the outcomes of a noisy move apart. Equal positions may differ in it.
+        """
+        return int.from_bytes(blake2b(pickle.dumps(position), digest_size=8).digest(), signed=True)
 
     def observe(self, position: Position, player: int) -> NDArray[np.float32]:
         raise NotImplementedError

@@ -6,8 +6,11 @@ defaults:
   - override /env: hex
   - override /evaluator: match
 
+planner:
+  return_range: [-1, 1]
 opponent:
   iterations: ${planner.iterations}
+  return_range: ${planner.return_range}
 evaluator:
   games: 150
   openings: 0

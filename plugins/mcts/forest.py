@@ -1,6 +1,7 @@
 """Many searches side by side, so that a network evaluates a leaf of each in one batch."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -100,8 +101,12 @@ class Forest:
         self.grow(count, iterations)
         return self.leaves.outcomes[:count], self.leaves.policies[:count]
 
-    def grow(self, count: int, visits: int) -> None:
-        """Searches on in the first `count` trees, until each root has that many visits."""
+    def grow(self, count: int, visits: int, is_late: Callable[[], bool] = lambda: False) -> None:
+        """Searches on in the first `count` trees, until each root has that many visits.
+
+        `is_late` is asked after each batch, since a run of cached evaluations says nothing of the time that
+        the next iterations take. Once it is true, the iterations under way are the last.
+        """
         leaves, answers, bits = self.leaves, self.answers, self.leaves.observations.view(np.uint32)
         stacks = self.trees, self.walks, self.guides, leaves
         while True:
@@ -113,6 +118,8 @@ class Forest:
             leaves.logits[:waiting], leaves.values[:waiting] = self.network.evaluate(
                 leaves.observations[:waiting]
             )
+            if is_late():
+                visits = min(visits, int(self.trees.nodes["visits"][:count, ROOT].max()) + 1)
 
 
 @compiled
@@ -161,7 +168,7 @@ def _advance(
                 open_root(tree, guide, walk.rng)
                 leaf.ticket = uniform(walk.rng)
             else:
-                back_up(tree, walk, path, leaf.depth)
+                back_up(rules, tree, walk, path, leaf.depth)
             leaf.row = NONE
         if leaf.row == NONE:
             _decide(tree, guide, leaves, index)

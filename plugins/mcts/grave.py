@@ -4,27 +4,32 @@ That is the mean of the iterations in which the same player made the move at any
 nodes have a table of them, and the others read their nearest ancestor's. The blends stand in `tree.means`,
 so that selection is UCB1's own. The more legal moves K a node has, the less it explores, and the longer it
 trusts the AMAF means.
+
+A table holds returns from the root on, so that it serves nodes at any depth.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from framework import Environment
 from framework.compiled import Array, Record, below, call, inline, layout, new_record, signed, unsigned
 
+from .scale import Scale
 from .solver import is_proven
 from .tree import NONE, ROOT, Tree, add_move, drop_tried, node_at, ucb_child, width
 from .walk import Walk, earned, is_open, play_out
 
 URGENCY = 0.7  # an untried move's share of the bonus that one visit leaves
+MOST_EXPLORATION = 0.5  # a share; that of the default constant is the default of plain UCT
 HALF_LIFE = 2**20  # visits; single precision could not count on for ever
 
 SETTINGS = layout(
     reference=np.int64,  # the visits that earn a node its own table
     bias=np.float32,
     heuristic_share=np.float64,
+    is_won_or_lost=np.bool_,
     table=np.int64,  # the one in use on the way down
     stamp=np.int64,  # of this iteration
 )
@@ -41,19 +46,21 @@ class Amaf(NamedTuple):
     returns: Array  # by player
 
 
-def new_amaf(env: Environment, path: Array, **settings: float) -> Amaf:
+def new_amaf(env: Environment, path: Array, scale: Scale, **settings: float) -> Amaf:
     size = env.players * env.actions
     entries, owners = np.zeros((2, size + 1), np.uint32)
-    stamps, returns = np.zeros(size, np.int64), np.zeros(env.players, np.float32)
-    return Amaf(new_record(SETTINGS, **settings), path, stamps, entries, owners, returns)
+    stamps, returns = np.zeros(size, np.int64), np.zeros(env.players, scale.precision)
+    record = new_record(SETTINGS, is_won_or_lost=env.win_lose_draw, **settings)
+    return Amaf(record, path, stamps, entries, owners, returns)
 
 
 @inline
-def open_tables(tree: Tree) -> None:
-    """The root's table starts with a win for every move, so that each gets its chance."""
+def open_tables(tree: Tree, amaf: Amaf) -> None:
+    """Each move gets its chance: it starts with a win, or without a mean where there are no wins."""
     tree.header.tables, tree.notes[ROOT].table = 1, 0
+    tree.header.credited = tree.header.credits = 0
     for entry in range(tree.tables.shape[1]):
-        tree.tables[0, entry].total = tree.tables[0, entry].count = 1
+        tree.tables[0, entry].total = tree.tables[0, entry].count = amaf.settings.is_won_or_lost
 
 
 @inline
@@ -61,8 +68,9 @@ def grave_child(rules: Record, tree: Tree, walk: Walk, amaf: Amaf, node: Record,
     """The child of highest blend + c * sqrt(2 ln N / n) / K. An untried move has only its AMAF mean."""
     note = _enter(tree, amaf, node_at(amaf.path, depth))
     best, best_score, bonus = NONE, -math.inf, 0.0
+    step = amaf.path[unsigned(depth)]
     if node.tried:
-        exploration = tree.header.exploration * note.share
+        exploration = tree.header.exploration * _exploration_share(rules, tree, amaf, note)
         # AMAF means drift slowly, so a node with many visits looks through them all only now and then.
         if node.visits & (0 if node.visits < 16 else 3 if node.visits < 256 else 15):
             child = ucb_child(tree, node, exploration)
@@ -70,7 +78,7 @@ def grave_child(rules: Record, tree: Tree, walk: Walk, amaf: Amaf, node: Record,
                 return child
         bonus = exploration * width(node.visits)
         for child in range(signed(node.first), signed(node.first + node.tried)):
-            score = _blend(rules, tree, amaf, note, node.mover, child) + bonus * tree.spreads[unsigned(child)]
+            score = _blend(rules, tree, amaf, note, step, child) + bonus * tree.spreads[unsigned(child)]
             if score > best_score:
                 best, best_score = child, score
         if node.is_complete and node.tried == node.slots:
@@ -79,7 +87,9 @@ def grave_child(rules: Record, tree: Tree, walk: Walk, amaf: Amaf, node: Record,
     note.share = 1 / count
     untried = drop_tried(tree, node, walk.listed, count) if node.tried else count
     action, mean = _best_listed(rules, tree, walk, amaf, untried)
-    if mean + URGENCY * bonus <= best_score:
+    # Off the board, an action's id may mean another thing in each state, and its AMAF mean mislead for ever.
+    is_overdue = untried > 0 and not amaf.settings.is_won_or_lost and node.tried**2 <= node.visits
+    if (mean - step.earned) * step.scale + URGENCY * bonus <= best_score and not is_overdue:
         return best
     added = add_move(tree, node, action, count)
     return best if added == NONE else added
@@ -110,7 +120,7 @@ def blend_path(rules: Record, tree: Tree, amaf: Amaf, depth: int) -> None:
             _shrink(tree.tables[header.tables], tree.tables[settings.table], settings.reference / 2)
             tree.notes[node].table = header.tables
             header.tables += 1
-        _blend(rules, tree, amaf, _enter(tree, amaf, node), step.player, step.node)
+        _blend(rules, tree, amaf, _enter(tree, amaf, node), step, step.node)
 
 
 @inline
@@ -125,7 +135,6 @@ def credit_moves(rules: Record, tree: Tree, walk: Walk, amaf: Amaf, depth: int) 
     for level in range(depth - 1, -1, -1):
         step, node = path[unsigned(level)], unsigned(node_at(path, level))
         count = _note(rules, amaf, count, step.player, tree.nodes[unsigned(step.node)].label)
-        amaf.returns[unsigned(step.player)] = (earned(walk, step.player) - step.earned) * step.scale
         if tree.notes[node].table != NONE:
             table = tree.tables[unsigned(tree.notes[node].table)]
             for index in range(count):
@@ -134,6 +143,21 @@ def credit_moves(rules: Record, tree: Tree, walk: Walk, amaf: Amaf, depth: int) 
                 seen.count += np.float32(1)
             if tree.nodes[node].visits % HALF_LIFE == HALF_LIFE - 1:
                 _shrink(table, table, HALF_LIFE)
+    tree.header.credited += 1
+    tree.header.credits += count
+
+
+@inline
+def _exploration_share(rules: Record, tree: Tree, amaf: Amaf, note: Record) -> Any:
+    """1 / K, as suits a board game, where an iteration tells of most moves.
+
+    Elsewhere it may tell of few, and on a bandit of one. An AMAF mean that has m times as many
+    samples is sqrt(m) times as sure, and exploration is divided by that.
+    """
+    if amaf.settings.is_won_or_lost:
+        return note.share
+    moves = tree.header.credits / (rules.players * tree.header.credited)
+    return np.float32(min(1 / math.sqrt(moves), MOST_EXPLORATION))
 
 
 @inline
@@ -151,16 +175,14 @@ def _tally(rules: Record, tree: Tree, amaf: Amaf, player: int, action: int) -> R
 
 
 @inline
-def _blend(rules: Record, tree: Tree, amaf: Amaf, parent: Record, player: int, child: int) -> float:
+def _blend(rules: Record, tree: Tree, amaf: Amaf, parent: Record, step: Record, child: int) -> float:
     """With n visits and m in the table, the AMAF mean has the weight m / (m + n + bias * m * n / K)."""
-    move = tree.nodes[unsigned(child)]
+    move, rounded = tree.nodes[unsigned(child)], tree.means.dtype.type
     if not is_proven(move):
-        seen = _tally(rules, tree, amaf, player, move.label)
+        seen = _tally(rules, tree, amaf, step.player, move.label)
+        from_here = (seen.total - seen.count * rounded(step.earned)) * rounded(step.scale)
         trust = np.float32(1) + amaf.settings.bias * parent.share * seen.count
-        total, count = (
-            trust * np.float32(move.total) + seen.total,
-            trust * np.float32(move.visits) + seen.count,
-        )
+        total, count = trust * rounded(move.total) + from_here, trust * rounded(move.visits) + seen.count
         tree.means[unsigned(child)] = total / count
     return tree.means[unsigned(child)]
 
@@ -172,6 +194,8 @@ def _best_listed(rules: Record, tree: Tree, walk: Walk, amaf: Amaf, count: int) 
     for index in range(start, start + count):
         action = signed(walk.listed[unsigned(index if index < count else index - count)])
         seen = _tally(rules, tree, amaf, walk.at.mover, action)
+        if not seen.count:
+            return action, math.inf
         if seen.total / seen.count > best_mean:
             best, best_mean = action, seen.total / seen.count
     return best, float(best_mean)

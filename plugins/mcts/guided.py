@@ -16,9 +16,10 @@ from .planners import DUEL, BudgetOptions, Exploration, TreeSearch
 from .priors import GUIDE_BYTES, new_guide
 from .search import Search, Verdict
 from .stacks import row
-from .tree import NODE_BYTES, ROOT
+from .tree import ROOT
 
 CONSIDERED = 16  # of a network's likeliest moves, as published
+NO_SPREAD = 1e-8
 
 
 class GuidedOptions(BudgetOptions):
@@ -31,7 +32,7 @@ class GuidedOptions(BudgetOptions):
 class GumbelOptions(GuidedOptions):
     considered: int | None = Field(ge=1, le=10**6)
     value_scale: float = Field(ge=0, le=1e6)
-    least_spread: float = Field(ge=1e-8)
+    least_spread: float | None = Field(ge=NO_SPREAD)
     full: bool
 
 
@@ -86,12 +87,14 @@ class GuidedSearch(TreeSearch):
         """Room for `size` searches at once, which share the planner's memory."""
         options = self.options
         wanted = (2 + env.actions) * (1 + (options.iterations or math.inf))
-        share = NODE_BYTES / (NODE_BYTES + GUIDE_BYTES) / size
-        tree = self._new_tree(env, wanted, options.exploration, share)
+        tree = self._new_tree(env, wanted, options.exploration, 1 / size, beside=GUIDE_BYTES)
         settings = options.model_dump(
             include={"explore", "full", "considered", "least_spread", "value_scale"}
         )
         settings["considered"] = settings.get("considered") or (CONSIDERED if self.network else env.actions)
+        # A learned range counts the noise of single returns, which would flatten real differences.
+        usual_spread = NO_SPREAD if len(tree.extents) and not self.network else 1.0
+        settings["least_spread"] = settings.get("least_spread") or usual_spread
         guide = new_guide(tree, self.policy, self.recommendation, has_network=bool(self.network), **settings)
         return Forest(env, size, tree, guide, self.network, options.playout_share)
 
@@ -137,7 +140,7 @@ class LoneTree(Search):
             self._forest.forget()
 
     def _iterate(self, count: int) -> Verdict:
-        self._forest.grow(min(count, 1), count and self._verdict.iterations + count)
+        self._forest.grow(min(count, 1), count and self._verdict.iterations + count, self._is_late)
         policy, (action, value) = self._forest.leaves.policies[0], self._forest.leaves.outcomes[0].item()
         moves = np.flatnonzero(policy != ILLEGAL)
         return Verdict(moves, policy[moves], len(moves), action, value, int(self.tree.nodes[ROOT]["visits"]))

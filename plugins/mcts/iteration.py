@@ -12,6 +12,7 @@ from framework.compiled import Array, Record, call, compiled, inline, unsigned
 
 from .grave import Amaf, blend_path, credit_moves, evaluate, grave_child, open_tables
 from .root import UCB, Arms, pull, recommend
+from .scale import extend
 from .solver import back_up_proofs, final_choice, is_proven
 from .tree import (
     MAX_DEPTH,
@@ -22,6 +23,7 @@ from .tree import (
     outcome_child,
     plant,
     record,
+    rescale,
     ucb_child,
     untried_child,
     write_policy,
@@ -51,7 +53,7 @@ def iterate(
         restart(rules, walk)
         plant(rules, tree, walk, call.player(rules, walk.root))
         if amaf is not None:
-            open_tables(tree)
+            open_tables(tree, amaf)
     for _ in range(count):
         if is_proven(tree.nodes[ROOT]):
             break
@@ -67,10 +69,11 @@ def iterate(
             if is_proven(tree.nodes[path[0].node]):
                 arms.schedule.survivors = 0  # halving starts again, over the moves that are still open
         else:
-            back_up(tree, walk, path, depth)
+            back_up(rules, tree, walk, path, depth)
         if amaf is not None:
             blend_path(rules, tree, amaf, depth)
     listed = write_policy(rules, tree, walk, moves, shares)
+    rescale(tree, 0, tree.nodes[ROOT].mover)
     chosen, value = final_choice(tree, recommend(tree, arms))
     return listed, tree.nodes[chosen].label, value, iterations_made(tree), is_proven(tree.nodes[ROOT])
 
@@ -96,12 +99,13 @@ def select(rules: Record, tree: Tree, walk: Walk, path: Array, choose: Callable[
     at, node, depth = walk.at, tree.nodes[ROOT], 0
     at.mover = node.mover
     while at.mover != NOBODY and at.moves_left > 0 and depth < MAX_DEPTH:
+        rescale(tree, depth, at.mover)
+        step = path[unsigned(depth)]
+        step.player, step.earned, step.scale = at.mover, earned(walk, at.mover), 1 / at.weight
         child = choose(rules, tree, walk, notes, node, depth)
         if child == NONE:
             break
-        step = path[unsigned(depth)]
-        step.node, step.outcome, step.player = child, NONE, at.mover
-        step.earned, step.scale = earned(walk, at.mover), 1 / at.weight
+        step.node, step.outcome = child, NONE
         depth += 1
         node = tree.nodes[unsigned(child)]
         luck = play(rules, walk, node.label)
@@ -121,11 +125,16 @@ def select(rules: Record, tree: Tree, walk: Walk, path: Array, choose: Callable[
 
 
 @inline
-def back_up(tree: Tree, walk: Walk, path: Array, depth: int) -> None:
+def back_up(rules: Record, tree: Tree, walk: Walk, path: Array, depth: int) -> None:
     """Credits each move with what its own player earned from then on."""
     tree.nodes[ROOT].visits += 1
     for level in range(depth):
         step = path[level]
-        record(tree, step.node, (earned(walk, step.player) - step.earned) * step.scale)
+        value = (earned(walk, step.player) - step.earned) * step.scale
+        record(tree, step.node, value)
         if step.outcome != NONE:
             tree.nodes[step.outcome].visits += 1
+        if len(tree.extents):
+            extend(tree.extents, level, step.player, value)
+    for player in range(rules.players if len(tree.extents) else 0):
+        extend(tree.extents, 0, player, earned(walk, player))

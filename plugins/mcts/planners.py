@@ -2,10 +2,11 @@
 
 import math
 from abc import abstractmethod
-from functools import partial
+from copy import copy
+from functools import cached_property, partial
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from framework import Decision, Environment, Options, Planner, State, UsageError
 from framework.compiled import Array, Batch
@@ -13,9 +14,11 @@ from framework.needs import LISTED_ACTIONS, NO_CHANCE, PERFECT_INFORMATION, SIMU
 
 from . import root
 from .grave import Amaf, new_amaf
+from .noise import needs_a_key
 from .reuse import Memory
+from .scale import WIN_OR_LOSE, scale_of
 from .search import Search
-from .tree import NODE_BYTES, NODES_PER_ITERATION, NOTE, TALLY, Tree, new_path, new_tree
+from .tree import NODES_PER_ITERATION, NOTE, Tree, new_path, new_tree, node_bytes, tally_layout
 from .walk import new_walk
 
 DEFAULT_ITERATIONS = 1000
@@ -39,6 +42,18 @@ class BudgetOptions(Options):
     iterations: int | None = Field(ge=1, le=10**15)
     seconds: float | None = Field(gt=0)
     megabytes: int = Field(ge=1, le=200_000)  # nodes are numbered in 32 bits
+    # The YAML's default is null. A config stored without this option was searched as if it stated this range.
+    return_range: tuple[float, float] | None = WIN_OR_LOSE
+
+    @field_validator("return_range", mode="before")
+    @classmethod
+    def _is_a_rising_pair(cls, ends: object) -> object:
+        match ends:
+            case None:
+                return ends
+            case [int() | float() as low, int() | float() as high] if low < high:
+                return ends
+        raise ValueError("Give the lowest and the highest return, as in [-1,1]")
 
     @model_validator(mode="before")
     @classmethod
@@ -71,9 +86,19 @@ class TreeSearch(Planner):
     policy: ClassVar[int]
     recommendation: int
 
-    def __init__(self, options: BudgetOptions) -> None:
-        super().__init__(options)
-        self._idle: list[Search] = []  # building a search takes longer than a small one runs
+    @cached_property
+    def _idle(self) -> list[Search]:
+        """Building a search takes longer than a small one runs."""
+        return []
+
+    def check(self, env: Environment) -> None:
+        super().check(env)
+        if needs_a_key(env):
+            raise UsageError(
+                f"{self.name} does not fit {env.name}: it plans for each outcome of a noisy move, and cannot "
+                "find two that are alike. Set `keyed = True`, and write a `key` that is equal for positions "
+                "that call for the same play. A constant key makes plans that ignore the noise."
+            )
 
     def decide(self, env: Environment, state: State, player: int, seed: int) -> Decision:
         try:
@@ -101,25 +126,33 @@ class TreeSearch(Planner):
         return self._with({"iterations": iterations, "seconds": None})
 
     def _with(self, changes: dict[str, Any]) -> Self:
-        planner = object.__new__(type(self))
-        vars(planner).update(vars(self), options=self.options.model_copy(update=changes), _idle=[])
+        planner = copy(self)
+        planner.options = self.options.model_copy(update=changes)
         return planner
 
     @abstractmethod
     def _new_search(self, env: Environment, iterations: int | None) -> Search: ...
 
     def _new_tree(
-        self, env: Environment, wanted: float, exploration: float, share: float = 1, tables: float = 0
+        self,
+        env: Environment,
+        wanted: float,
+        exploration: float,
+        share: float,
+        beside: int,
+        tables: float = 0,
     ) -> Tree:
-        """Room for the `wanted` nodes and GRAVE's `tables`, within a `share` of the planner's memory."""
-        room, table_bytes = share * self.options.megabytes * 10**6, env.players * env.actions * TALLY.itemsize
+        """Room for the `wanted` nodes and GRAVE's `tables`, within a `share` of the planner's memory.
+
+        A tree policy keeps so many bytes `beside` each node.
+        """
+        scale, room = scale_of(env, self.options.return_range), share * self.options.megabytes * 10**6
+        table_bytes = env.players * env.actions * tally_layout(scale).itemsize
         tables = math.ceil(min(tables, room / 2 / table_bytes))
-        capacity = int(
-            min(wanted, (room - tables * table_bytes) / (NODE_BYTES + NOTE.itemsize * bool(tables)))
-        )
+        capacity = int(min(wanted, (room - tables * table_bytes) / (node_bytes(scale) + beside)))
         for_root = 1 + env.actions  # its moves always fit, also beside those that it inherits
         try:
-            return new_tree(env, max(capacity + for_root, 3 * for_root), exploration, tables)
+            return new_tree(env, max(capacity + for_root, 3 * for_root), exploration, scale, tables)
         except MemoryError:
             raise UsageError(
                 f"The system refused {self.name} room for its tree. Lower megabytes={self.options.megabytes}."
@@ -131,9 +164,9 @@ class PlayoutSearch(TreeSearch):
 
     options: SearchOptions
 
-    def __init__(self, options: SearchOptions) -> None:
-        super().__init__(options)
-        self._memory = Memory()
+    @cached_property
+    def _memory(self) -> Memory:
+        return Memory()
 
     def check(self, env: Environment) -> None:
         super().check(env)
@@ -162,16 +195,12 @@ class PlayoutSearch(TreeSearch):
         is_wanted = getattr(self.options, option) is not False
         return is_wanted and all(need.is_met(env) for need in OPTION_NEEDS[option])
 
-    def _with(self, changes: dict[str, Any]) -> Self:
-        planner = super()._with(changes)
-        planner._memory = Memory()
-        return planner
-
     def _new_search(self, env: Environment, iterations: int | None, share: float = 1) -> Search:
         most, path = iterations or math.inf, new_path()
         amaf = self._new_amaf(env, path)
+        beside, tables = (NOTE.itemsize, most) if amaf else (0, 0)
         tree = self._new_tree(
-            env, NODES_PER_ITERATION * most, self.options.exploration, share, tables=most if amaf else 0
+            env, NODES_PER_ITERATION * most, self.options.exploration, share, beside, tables
         )
         tree.header["solves"] = self._uses("solver", env)
         arms = root.new_arms(env.actions, self.policy, self.recommendation)
@@ -218,7 +247,10 @@ class Grave(AnytimeSearch):
             guesses = bool(rules["heuristic"]) and DUEL.is_met(env)
         options = self.options
         share = options.heuristic_share if guesses else 0.0
-        return new_amaf(env, path, reference=options.reference, bias=options.bias, heuristic_share=share)
+        scale = scale_of(env, options.return_range)
+        return new_amaf(
+            env, path, scale, reference=options.reference, bias=options.bias, heuristic_share=share
+        )
 
 
 class SequentialHalving(PlayoutSearch):

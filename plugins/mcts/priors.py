@@ -11,11 +11,11 @@ import numpy as np
 from framework.compiled import Array, Record, inline, layout, new_record, normal, signed, uniform
 
 from .root import HALVING, Arms, new_arms, pull, recommend
-from .tree import NONE, ROOT, Tree
+from .tree import NONE, ROOT, Tree, rescale
 from .walk import Walk
 
 LEAST_PRIOR = 1e-30
-GUIDE_BYTES = 8  # a node's prior and guess
+GUIDE_BYTES = 12  # a node's prior and guess, at most
 VISIT_OFFSET = 50  # Gumbel's c_visit
 NOISE_SHARE, NOISE_CONCENTRATION = 0.25, 10  # AlphaZero's; each move's Dirichlet alpha is 10 / moves
 
@@ -41,7 +41,7 @@ class Guide(NamedTuple):
 
 
 def new_guide(tree: Tree, policy: int, recommendation: int, **settings: float) -> Guide:
-    priors, guesses = np.empty((2, len(tree.nodes)), np.float32)
+    priors, guesses = np.empty(len(tree.nodes), np.float32), np.empty(len(tree.nodes), tree.means.dtype)
     noise, scratch = np.empty((2, len(tree.taken)))
     arms = new_arms(len(tree.taken), policy, recommendation)
     return Guide(arms, new_record(SETTINGS, **settings), priors, guesses, noise, scratch)
@@ -92,6 +92,7 @@ def open_root(tree: Tree, guide: Guide, rng: Record) -> None:
 def conclude(tree: Tree, guide: Guide, policy: Array) -> int:
     """Writes each legal move's share of the training target. Returns the child to play."""
     root = tree.nodes[ROOT]
+    rescale(tree, 0, root.mover)
     if guide.arms.schedule.policy == HALVING:
         _score_arms(tree, guide)
         _improve(tree, guide, root)
@@ -163,7 +164,8 @@ def _weigh_values(tree: Tree, guide: Guide, node: Record) -> int:
     low, high = math.inf, -math.inf
     for place in range(node.slots):
         low, high = min(low, guide.scratch[place]), max(high, guide.scratch[place])
-    scale = (VISIT_OFFSET + most) * guide.settings.value_scale / max(high - low, guide.settings.least_spread)
+    spread = max(high - low, guide.settings.least_spread * tree.header.unit)
+    scale = (VISIT_OFFSET + most) * guide.settings.value_scale / spread
     for place in range(node.slots):
         guide.scratch[place] = scale * (guide.scratch[place] - high)
     return visits

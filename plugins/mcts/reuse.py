@@ -15,10 +15,11 @@ import numpy as np
 from framework import Decision, Environment, State
 from framework.compiled import Array, Record, compiled, inline, signed, unsigned
 
+from .scale import forget_extents
 from .search import Search
 from .solver import review
 from .tree import NONE, ROOT, Tree, complete, copy_node
-from .walk import Walk, play, restart
+from .walk import Walk, earned, play, restart
 
 INSTANT = 1e-9  # seconds, which buy the one iteration that any budget makes
 
@@ -54,7 +55,7 @@ class Memory(threading.local):
         search.restart(state, seed)
         if (line := _line_to(earlier, state)) is not None:
             with env.rules as rules:
-                _graft(rules, earlier.search.tree, line, search.tree, search.walk)
+                _graft(rules, earlier.search.tree, earlier.search.walk, line, search.tree, search.walk)
         decision = search.run(iterations, seconds and max(seconds - (perf_counter() - started), INSTANT))
         self._turns[state.mover] = earlier, Turn(search, state, decision.action)
         return decision
@@ -65,7 +66,7 @@ def _warm_up(search: Search) -> None:
     nowhere = np.empty(0, np.int64)
     with search.env.rules as rules:
         _next_line(rules, search.tree, search.walk, NONE, nowhere, 0)
-        _graft(rules, search.tree, nowhere, search.tree, search.walk)
+        _graft(rules, search.tree, search.walk, nowhere, search.tree, search.walk)
 
 
 def _line_to(turn: Turn, state: State) -> Array | None:
@@ -128,8 +129,11 @@ def _may_end_in_spare(rules: Record, tree: Tree, walk: Walk, line: Array) -> boo
 
 
 @compiled
-def _graft(rules: Record, old: Tree, line: Array, tree: Tree, walk: Walk) -> None:
-    """Copies the subtree at the line's end, level by level, into at most half of the room."""
+def _graft(rules: Record, old: Tree, way: Walk, line: Array, tree: Tree, walk: Walk) -> None:
+    """Copies the subtree at the line's end, level by level, into at most half of the room.
+
+    `way` is the old tree's walk, which has just followed the line.
+    """
     if len(line) == 0:
         return
     header, root = tree.header, tree.nodes[ROOT]
@@ -138,10 +142,12 @@ def _graft(rules: Record, old: Tree, line: Array, tree: Tree, walk: Walk) -> Non
         if len(old.tables) and old.notes[node].table != NONE:
             tree.notes[ROOT].table = old.notes[node].table
     header.size, header.tables, scanned = 1, 0, 0
+    header.credited, header.credits = old.header.credited, old.header.credits
+    _bring_extents(old.extents[len(line) - 1 :], tree.extents)
     while scanned < header.size:
         _bring_children(rules, old, tree, tree.nodes[unsigned(scanned)])
         if len(old.tables) and tree.notes[scanned].table != NONE:
-            _bring_table(old, tree, scanned)
+            _bring_table(rules, old, way, tree, scanned)
         scanned += 1
     root.visits = 0
     for child in range(root.first, root.first + root.tried):
@@ -165,10 +171,21 @@ def _bring_children(rules: Record, old: Tree, tree: Tree, node: Record) -> None:
 
 
 @inline
-def _bring_table(old: Tree, tree: Tree, index: int) -> None:
+def _bring_extents(old: Array, extents: Array) -> None:
+    forget_extents(extents)
+    for depth, player in np.ndindex(old.shape):
+        extents[depth, player] = old[depth, player]
+
+
+@inline
+def _bring_table(rules: Record, old: Tree, way: Walk, tree: Tree, index: int) -> None:
+    """Its returns count from the old root, and must count from the new one."""
     source, row = old.tables[tree.notes[index].table], tree.header.tables
     tree.notes[index].table = row if row <= len(tree.tables) // 2 else NONE
     if tree.notes[index].table != NONE:
-        for entry in range(len(source)):
-            tree.tables[row, entry] = source[entry]
+        for player in range(rules.players):
+            before, scale = earned(way, player), 1 / way.at.weight
+            for entry in range(player * rules.actions, (player + 1) * rules.actions):
+                seen, copy = source[unsigned(entry)], tree.tables[unsigned(row), unsigned(entry)]
+                copy.total, copy.count = (seen.total - seen.count * before) * scale, seen.count
         tree.header.tables += 1

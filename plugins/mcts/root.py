@@ -72,7 +72,7 @@ def recommend(tree: Tree, arms: Arms) -> int:
         elif rule == BEST_SURVIVOR:
             score = tree.means[arm]
         elif rule == LOWER_BOUND:
-            score -= LOWER_BOUND_WIDTH / math.sqrt(visits)
+            score -= LOWER_BOUND_WIDTH * tree.header.unit / math.sqrt(visits)
         if best == NONE or score > best_score or (score == best_score and mean > best_mean):
             best, best_score, best_mean = arm, score, mean
     return best

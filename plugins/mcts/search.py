@@ -17,9 +17,10 @@ from .root import Arms
 from .tree import Tree
 from .walk import Walk, set_root
 
-SLICE_SECONDS = 0.02
+SLICE_SECONDS, SHORT_SLICE_SECONDS = 0.02, 1e-4  # shorter slices would mostly read the clock
 FIRST_SLICE, FIRST_TIMED_SLICE = 4096, 128  # iterations, at most
 GROWTH = 4  # of a slice over the last, at most
+CAUTION = 8  # a slice's iterations may be this many times slower than the last one's, and still end in time
 
 
 class Verdict(NamedTuple):
@@ -48,6 +49,7 @@ class Search:
         self._running = Lock()
         self._machine_code: Any = None  # of `iterate`; choosing it by the arguments takes microseconds a call
         self._pace = math.inf  # the seconds that an iteration took in the last run
+        self._deadline = math.inf
         self._advance(0)  # compiles, or loads the cache, before any clock runs
         self._no_verdict = self._verdict
 
@@ -82,19 +84,25 @@ class Search:
         schedule["budget"] = limit
         count, done_before = self._first_slice(seconds), self._verdict.iterations
         started = before = perf_counter()
+        self._deadline, done = started + seconds, done_before
+        # One call of rules in Python can take any time, and beside it a look at the clock costs little.
+        most = math.inf if self.env.rules.flat or seconds == math.inf else 1
         while not self._is_stopped:
-            self._advance(math.ceil(min(count, limit - self._verdict.iterations)))
+            self._advance(math.ceil(min(count, most, limit - done)))
             if self._verdict.is_proven:
                 return
-            done, now = self._verdict.iterations, perf_counter()
-            pace, left = (now - before) / count, started + seconds - now
+            count, done, now = self._verdict.iterations - done, self._verdict.iterations, perf_counter()
+            pace, left = (now - before) / count, self._deadline - now
             if done >= limit or left < pace / 2:
                 self._pace = (now - started) / (done - done_before)
                 return
             stop_if_asked()
-            schedule["budget"] = min(limit, done * seconds / (now - started))
-            # Aiming at half of the time left leaves room for iterations that slow down.
-            count, before = max(1, min(GROWTH * count, int(min(SLICE_SECONDS, left / 2) / pace))), now
+            schedule["budget"] = min(limit, done * seconds / (now - started) if now > started else limit)
+            aim = min(SLICE_SECONDS, max(left / CAUTION, min(left / 2, SHORT_SLICE_SECONDS)))
+            count, before = max(1, int(aim / max(pace, aim / (GROWTH * count)) + 0.5)), now
+
+    def _is_late(self) -> bool:
+        return perf_counter() >= self._deadline
 
     def _first_slice(self, seconds: float) -> int:
         """Short enough for the clock and for Ctrl-C, even if this position is far slower than the last."""

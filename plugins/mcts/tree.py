@@ -14,6 +14,7 @@ from framework import Environment
 from framework.compiled import Array, Record, below, call, inline, layout, new_record, signed, unsigned
 
 from .argmax import LANES, highest
+from .scale import EXTENT, Scale, forget_extents, learned_unit
 from .walk import Walk
 
 ROOT, NONE = 0, -1
@@ -34,15 +35,6 @@ NODE = layout(
     is_complete=np.bool_,  # whether the block has a slot for every legal move
     proof=np.int8,
 )
-NODE_BYTES = NODE.itemsize + 8  # with its mean and spread
-HEADER = layout(
-    size=np.int64,
-    tables=np.int64,  # in use
-    inherited=np.int64,  # the root's visits from earlier moves
-    exploration=np.float32,
-    solves=np.bool_,
-)
-TALLY = layout(total=np.float32, count=np.float32)
 NOTE = layout(
     table=np.int32,  # a row of `tables`, or NONE
     share=np.float32,  # 1 / the legal moves; set once the node has a child
@@ -70,25 +62,48 @@ WIDTHS = _width(np.arange(1, 2**13)).astype(np.float32)
 class Tree(NamedTuple):
     header: Record
     nodes: Array
-    # Apart from the nodes and in single precision, so that selection runs on vector instructions.
+    # Apart from the nodes, so that selection runs on vector instructions.
     means: Array
     spreads: Array  # 1 / sqrt(visits)
     taken: Array  # by action; all False between calls
+    extents: Array  # of the returns, by depth and player; empty if their range is known
     # Only GRAVE fills these two.
-    tables: Array  # rows with a TALLY for each player and action
+    tables: Array  # rows with a tally for each player and action
     notes: Array  # by node
 
 
-def new_tree(env: Environment, capacity: int, exploration: float, tables: int = 0) -> Tree:
+def node_bytes(scale: Scale) -> int:
+    """Of a node with its mean and spread."""
+    return NODE.itemsize + 2 * np.dtype(scale.precision).itemsize
+
+
+def tally_layout(scale: Scale) -> np.dtype[np.void]:
+    return layout(total=scale.precision, count=scale.precision)
+
+
+def new_tree(env: Environment, capacity: int, exploration: float, scale: Scale, tables: int = 0) -> Tree:
     """The system backs these arrays with memory only as far as they are filled."""
-    means, spreads = np.zeros((2, capacity + LANES), np.float32)
+    header = layout(
+        size=np.int64,
+        tables=np.int64,  # in use
+        credited=np.int64,  # iterations in GRAVE's tables, and how many different moves they had in all
+        credits=np.int64,
+        inherited=np.int64,  # the root's visits from earlier moves
+        constant=np.float64,  # of exploration, for returns from -1 to 1
+        unit=np.float64,  # of the returns at the node that is choosing
+        exploration=scale.precision,  # the product of those two
+        solves=np.bool_,
+    )
+    unit, depths = scale.unit or 1.0, 0 if scale.unit else min(MAX_DEPTH, env.move_limit)
+    means, spreads = np.zeros((2, capacity + LANES), scale.precision)
     return Tree(
-        header=new_record(HEADER, exploration=exploration),
+        header=new_record(header, constant=exploration, unit=unit, exploration=exploration * unit),
         nodes=np.empty(capacity, NODE),
         means=means,
         spreads=spreads,
         taken=np.zeros(env.actions, np.bool_),
-        tables=np.empty((tables, env.players * env.actions), TALLY),
+        extents=np.empty((depths, env.players), EXTENT),
+        tables=np.empty((tables, env.players * env.actions), tally_layout(scale)),
         notes=np.empty(capacity if tables else 0, NOTE),
     )
 
@@ -115,6 +130,7 @@ def iterations_made(tree: Tree) -> int:
 def plant(rules: Record, tree: Tree, walk: Walk, mover: int) -> None:
     """Starts afresh, with a slot for each of the root's moves."""
     tree.header.size, tree.header.inherited = 1, 0
+    forget_extents(tree.extents)
     _open(tree, ROOT)
     root = tree.nodes[ROOT]
     root.mover = mover
@@ -174,6 +190,14 @@ def outcome_child(tree: Tree, node: Record, label: int) -> int:
 
 
 @inline
+def rescale(tree: Tree, depth: int, player: int) -> None:
+    """Sets the unit and the exploration for a choice by this player, so many moves below the root."""
+    if len(tree.extents):
+        tree.header.unit = learned_unit(tree.extents, depth, player)
+        tree.header.exploration = tree.header.constant * tree.header.unit
+
+
+@inline
 def ucb_child(tree: Tree, node: Record, exploration: float) -> int:
     """The tried child of highest mean + exploration * sqrt(2 ln N / n)."""
     return highest(tree.means, tree.spreads, exploration * width(node.visits), node.first, node.tried)
@@ -188,10 +212,10 @@ def width(visits: int) -> Any:
 @inline
 def record(tree: Tree, index: int, value: float) -> None:
     """Counts a visit with its return."""
-    node = tree.nodes[unsigned(index)]
+    node, rounded = tree.nodes[unsigned(index)], tree.means.dtype.type
     node.visits += 1
     node.total += value
-    tree.means[unsigned(index)] = np.float32(node.total) / np.float32(node.visits)
+    tree.means[unsigned(index)] = rounded(node.total) / rounded(node.visits)
     tree.spreads[unsigned(index)] = np.float32(1) / np.sqrt(np.float32(node.visits))
 
 

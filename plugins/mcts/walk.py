@@ -31,7 +31,6 @@ WALK = layout(
     recorded=np.int64,  # moves of the last playout
     chance=np.bool_,
     noisy=np.bool_,
-    keyed=np.bool_,
     has_playout=np.bool_,
     plays_fast=np.bool_,
 )
@@ -57,7 +56,7 @@ def new_walk(env: Environment) -> Walk:
     recorded = env.move_limit if has_playout else RECORDED
     root, state, spare = env.rules.new_states(3)
     return Walk(
-        at=new_record(WALK, chance=env.chance, noisy=env.noisy, keyed=env.keyed, has_playout=has_playout),
+        at=new_record(WALK, chance=env.chance, noisy=env.noisy, has_playout=has_playout),
         rng=new_stream(0),
         root=root,
         state=state,
@@ -129,8 +128,11 @@ def identify(rules: Record, walk: Walk, mover: int, luck: int) -> int:
     """A label that tells the outcomes of one move apart. Equal labels offer the same mover the same moves."""
     if walk.at.noisy:
         luck = _absorb(luck, mover)
-        if walk.at.keyed:
+        if rules.key:
             luck = _absorb(luck, call.key(rules, walk.state, mover))
+        else:
+            for byte in walk.state:
+                luck = _absorb(luck, byte)
         for index in range(call.legal(rules, walk.state, mover, walk.listed)):
             luck = _absorb(luck, walk.listed[index])
     return luck

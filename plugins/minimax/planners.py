@@ -2,8 +2,9 @@
 
 import math
 import threading
-import time
 from dataclasses import dataclass
+from functools import cached_property
+from time import perf_counter
 from typing import ClassVar
 
 from pydantic import Field
@@ -17,7 +18,8 @@ from .rivalry import shared_gain
 from .search import advance
 
 FIRST_SLICE, SLICE_GROWTH, SLICE_SECONDS = 32, 32, 0.02
-PLAIN_PYTHON_ITERATIONS = 50_000
+CAUTION = 8  # a slice may be this many times slower than the search so far, and still end in time
+PLAIN_PYTHON_ITERATIONS, PLAIN_PYTHON_SLICE = 50_000, 8
 NODES_A_SECOND = 10_000_000  # only sizes the table
 TABLE_BITS = range(10, 23)  # 32 kB to 128 MB
 
@@ -57,9 +59,9 @@ class Minimax(Planner):
     prunes: ClassVar[bool] = False
     default_iterations: ClassVar[int] = 2_000_000  # enough to solve tic-tac-toe
 
-    def __init__(self, options: SearchOptions) -> None:
-        super().__init__(options)
-        self._kept = _Kept()
+    @cached_property
+    def _kept(self) -> _Kept:
+        return _Kept()
 
     def check(self, env: Environment) -> None:
         super().check(env)
@@ -143,12 +145,14 @@ def _spend(env: Environment, memory: Memory, nodes: float, seconds: float) -> No
             return advance(rules, memory, node_limit)
 
     is_complete_by(0)  # any compiling happens here, before the clock starts
-    started = time.perf_counter()
+    started = perf_counter()
     limit = int(min(1 if math.isfinite(seconds) else FIRST_SLICE, nodes))
+    most = math.inf if env.rules.flat or seconds == math.inf else PLAIN_PYTHON_SLICE
     while not is_complete_by(limit) and limit < nodes:
         stop_if_asked()
-        elapsed = time.perf_counter() - started
+        elapsed = perf_counter() - started
         if elapsed >= seconds:
             return
-        next_slice = min(SLICE_SECONDS, (seconds - elapsed) / 2)
-        limit = int(min(limit + 1 + limit * min(next_slice / elapsed, SLICE_GROWTH), nodes))
+        next_slice = min(SLICE_SECONDS, (seconds - elapsed) / CAUTION)
+        more = limit * next_slice / max(elapsed, next_slice / SLICE_GROWTH)
+        limit = int(min(limit + 1 + min(more, most), nodes))

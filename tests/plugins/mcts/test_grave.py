@@ -38,7 +38,7 @@ def root_table(env, iterations, **options):
     if iterations > 1:
         search.run(iterations - 1)
     table = search.tree.tables[search.tree.notes[ROOT]["table"]].reshape(env.players, env.actions)
-    return table["total"] - 1, table["count"] - 1  # less the win that each move starts with
+    return table["total"] - env.win_lose_draw, table["count"] - env.win_lose_draw  # less a first win
 
 
 @pytest.mark.parametrize("wrap", [lambda env: env, InPython])

@@ -8,10 +8,9 @@ from framework import UsageError
 from framework.compiled import Batch
 from framework.plugins.evaluators.matches.games import Pairing
 from framework.plugins.mcts import reuse
-from framework.plugins.mcts.tree import NODE_BYTES
 from framework.workers import in_threads
 
-from .worlds import Graph, InPython, Move, Slow, every_planner, plan
+from .worlds import Graph, InPython, Move, Slow, every_planner, node_bytes, plan
 
 
 @pytest.fixture(scope="module")
@@ -136,7 +135,7 @@ def test_memory_stays_within_the_limit_over_a_game(game, name):
     while not game.is_over(state):
         state = game.step(state, planner.plan(game, state).action)
     trees = [turn.search.tree for turns in planner._memory._turns.values() for turn in turns]
-    taken = sum(len(tree.nodes) * NODE_BYTES + tree.tables.nbytes + tree.notes.nbytes for tree in trees)
+    taken = sum(len(tree.nodes) * node_bytes(tree) + tree.tables.nbytes + tree.notes.nbytes for tree in trees)
     assert taken == pytest.approx(1e6, rel=0.005)
 
 

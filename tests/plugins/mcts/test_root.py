@@ -54,7 +54,8 @@ def test_uct_on_a_bandit_is_ucb1(means, more, exploration):
     counts = np.ones(len(means), int)
     for _ in range(more):
         counts[np.argmax(means + exploration * np.sqrt(2 * math.log(counts.sum()) / counts))] += 1
-    made = visits(plan("uct", arms(means), iterations=len(means) + more, exploration=exploration))
+    options = {"exploration": exploration, "return_range": [-1, 1]}
+    made = visits(plan("uct", arms(means), iterations=len(means) + more, **options))
     assert list(made.values()) == pytest.approx(
         counts.tolist(), abs=1
     )  # single precision may flip a near tie

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 import framework
 from framework.compiled import compiled
 from framework.plugins.mcts.argmax import LANES, highest
-from framework.plugins.mcts.tree import NODE_BYTES, NODES_PER_ITERATION, ROOT
+from framework.plugins.mcts.tree import NODES_PER_ITERATION, ROOT
 
-from .worlds import played
+from .worlds import node_bytes, played
 
 
 @compiled
@@ -26,9 +26,10 @@ def searched(env, iterations, state=None, **options):
     return search
 
 
+@pytest.mark.parametrize("precision", [np.float32, np.float64])
 @given(st.lists(st.tuples(st.integers(-5, 5), st.integers(0, 3)), min_size=1, max_size=70), st.integers(0, 9))
-def test_the_vector_maximum_is_numpys_and_ignores_its_neighbours(pairs, first):
-    values, bonuses = np.array([(99, 99)] * first + pairs + [(99, 99)] * LANES, np.float32).T.copy()
+def test_the_vector_maximum_is_numpys_and_ignores_its_neighbours(precision, pairs, first):
+    values, bonuses = np.array([(99, 99)] * first + pairs + [(99, 99)] * LANES, precision).T.copy()
     expected = first + np.argmax([value + 0.5 * bonus for value, bonus in pairs])
     assert highest_in(values, bonuses, 0.5, first, len(pairs)) == expected
 
@@ -58,6 +59,6 @@ def test_memory_follows_the_iterations_and_not_the_legal_moves(iterations):
 def test_a_full_tree_stops_growing_and_the_search_goes_on():
     game = framework.make("env", "connect_four")
     search = searched(game, 200_000, megabytes=1)
-    assert search.tree.header["size"] * NODE_BYTES == pytest.approx(1e6, rel=0.001)
+    assert search.tree.header["size"] * node_bytes(search.tree) == pytest.approx(1e6, rel=0.001)
     assert search.decision().iterations == 200_000
     assert search.decision().action == 3  # the centre, the only winning first move

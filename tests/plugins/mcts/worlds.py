@@ -23,6 +23,10 @@ def visits(decision):
     return {action: round(share * decision.iterations) for action, share in decision.policy.items()}
 
 
+def node_bytes(tree):
+    return tree.nodes.itemsize + tree.means.itemsize + tree.spreads.itemsize
+
+
 def played(env, *moves):
     state = env.initial_state()
     for move in moves:

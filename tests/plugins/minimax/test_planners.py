@@ -158,7 +158,10 @@ class TestEitherPlanner:
     @pytest.mark.parametrize("seconds", [1e-9, 0.05, 1.0])
     def test_seconds_alone_are_kept_by_a_clock_that_counts_positions(self, name, seconds, monkeypatch):
         env, planner = make("env", "connect_four"), make("planner", name, seconds=seconds)
-        monkeypatch.setattr("time.perf_counter", lambda: planner._kept.memory.search[0]["nodes"] / 2.5e6)
+        monkeypatch.setattr(
+            "framework.plugins.minimax.planners.perf_counter",
+            lambda: planner._kept.memory.search[0]["nodes"] / 2.5e6,
+        )
         decision = planner.plan(env, env.initial_state())
         assert decision.iterations == pytest.approx(seconds * 2.5e6, abs=2)
         assert decision.action in range(7)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from framework import State
+from framework import State, UsageError
 
 from ..board_games.games.go import BLACK, Go
 
@@ -30,7 +30,15 @@ class Board:
         return self.go.handed_to(self.state, colour)
 
     def play(self, colour: int, action: int) -> None:
-        self._states.append(self.go.step(self.turn_of(colour), action))
+        """The controller knows the game's rule of ko, so only what every rule forbids is refused."""
+        go, state = self.go, self.turn_of(colour)
+        if go.would_repeat(state, action):
+            after = go.step_without_superko(state, action)
+            if self._moves and go.stones(after) == go.stones(self._states[-2]):
+                raise UsageError("A ko may not be taken back at once.")
+        else:
+            after = go.step(state, action)
+        self._states.append(after)
         self._moves.append((colour, action))
 
     def undo(self) -> bool:

@@ -24,6 +24,10 @@ LONGEST_LINE, LAST_WORDS = 1000, 5  # characters, and lines of standard error to
 STATUSES = ("=", "?")  # an answer starts with one: success, or failure
 
 
+class Refusal(UsageError):
+    """The engine said no to a command, and lives on."""
+
+
 class Engine:
     """One process, for one thread at a time. It ends on `close`, or when this object or Python does."""
 
@@ -55,7 +59,7 @@ class Engine:
             print(command, file=self._process.stdin, flush=True)
         answer = self._wait(command, self.timeout + thinking_seconds)
         if answer.startswith("?"):
-            raise self.fault(f"refused {command!r}: {answer[1:].strip()}")
+            raise Refusal(*self.fault(f"refused {command!r}: {answer[1:].strip()}").args)
         return answer[1:].strip()
 
     def close(self) -> None:

@@ -3,7 +3,7 @@
 import os
 import shlex
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import cast
 
@@ -13,12 +13,13 @@ from framework import Decision, Environment, Need, Options, Planner, State, Usag
 
 from ..board_games.games.go import Go
 from .board import action_at
-from .engine import Engine
+from .engine import Engine, Refusal
 
 GO = Need("the game of Go", lambda env: isinstance(env, Go))
 COLOURS = "BW"
 SEEDS = 2**31  # engines read a seed as a C int
 CLEAN_UP = "kgs-genmove_cleanup"  # a move that is no pass while the other side has dead stones
+RESTRICTED = "restricted_genmove"  # GNU Go's: the best of the vertices that follow
 
 
 class GtpOptions(Options):
@@ -103,18 +104,25 @@ class GoEngine(Engine):
         # Many engines pass with dead stones on the board, and our count takes every stone as alive.
         if answer == "pass" and CLEAN_UP in self._commands:
             answer = self._generate(CLEAN_UP, go, state, seed)
+        chosen = action_at(go, answer)
+        repeats = chosen is not None and go.would_repeat(state, chosen)
+        if repeats and RESTRICTED in self._commands:  # the engine plays by simple ko
+            self._board = None
+            legal = [go.action_name(state, action) for action in go.legal_actions(state)[:-1]]
+            answer = self._generate(RESTRICTED, go, state, seed, legal) if legal else "pass"
         if answer == "resign":
             return Decision(go.pass_action, resigns=True)
         try:
             action = go.parse_action(state, answer)
         except UsageError:
+            cause = ", since it repeats a board" if repeats else ""
             raise self.fault(
-                f"played {answer[:20]!r} as move {state.moves + 1}, which is illegal",
+                f"played {answer[:20]!r} as move {state.moves + 1}, which is illegal{cause}",
                 f"It must be set to positional superko and no suicide.\n{go.render(state)}",
             ) from None
         return Decision(action, {action: 1.0})
 
-    def _generate(self, command: str, go: Go, state: State, seed: int) -> str:
+    def _generate(self, command: str, go: Go, state: State, seed: int, among: Sequence[str] = ()) -> str:
         board, colour = self._show(go, state), COLOURS[state.mover]
         if "set_random_seed" in self._commands:
             self.ask(f"set_random_seed {seed % SEEDS}")
@@ -122,21 +130,32 @@ class GoEngine(Engine):
                 self.ask("clear_cache")
         if self._seconds and "time_left" in self._commands:
             self.ask(f"time_left {colour} {self._seconds} 1")
-        answer = self.ask(f"{command} {colour}", self._seconds).lower()
+        answer = self.ask(" ".join([command, colour, *among]), self._seconds).lower()
         action = action_at(go, answer)
-        self._board = None if action is None else [*board, (state.mover, action)]
+        self._board = None if action is None or among else [*board, (state.mover, action)]
         return answer
 
     def _show(self, go: Go, state: State) -> list[tuple[int, int]]:
-        """Plays what the engine's board lacks, on a cleared one if it holds another game."""
+        """Gives the engine the game's moves, or only the stones if its rule of ko refuses one of those."""
         *set_up, moves = go.history(state)
-        board = [(colour, cell) for colour, cells in enumerate(set_up) for cell in cells] + moves
+        try:
+            return self._play(go, state, _placements(set_up) + moves)
+        except Refusal:
+            self._board = None
+            return self._play(go, state, _placements(go.stones(state)))
+
+    def _play(self, go: Go, state: State, board: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        """Plays what the engine's board lacks, on a cleared one if it holds another game."""
         if self._board is None or self._board != board[: len(self._board)]:
             self.ask("clear_board")
             self._board = []
         for colour, action in board[len(self._board) :]:
             self.ask(f"play {COLOURS[colour]} {go.action_name(state, action)}")
         return board
+
+
+def _placements(stones: Sequence[list[int]]) -> list[tuple[int, int]]:
+    return [(colour, cell) for colour, cells in enumerate(stones) for cell in cells]
 
 
 def _words(command: str) -> list[str]:

@@ -10,9 +10,12 @@ from typing import Any, TypeVar
 from framework import Agent, Decision, UsageError, derive_seed, make, notify
 
 from ..board_games.games.go import BLACK, WHITE, Go
+from ..records.outcome import recorded_komi
+from ..records.remarks import Remark
 from ..records.sgf import describe_lead, first_game
 from .board import Board, action_at, fixed_handicap, most_fixed_handicap
 from .clock import SHORTEST_SECONDS, Clock, hurried
+from .loading import board_of
 from .protocol import SYNTAX_ERROR, Handler
 
 COLOURS = {"b": BLACK, "black": BLACK, "w": WHITE, "white": WHITE}
@@ -100,13 +103,15 @@ class Session:
         end = None if move_number is None else max(_number(int, move_number) - 1, 0)
         try:
             game = first_game(Path(file))
-            komi = self._komi if game.komi is None else game.komi
-            board = Board(self._rules(game.size, komi), game.black, game.white)
-            for move in game.moves[:end]:
-                board.play(*move)
+            komi, remarks = recorded_komi(game)
+            if komi is None:
+                komi, remarks = self._komi, [Remark(f"the komi is missing, and stays {self._komi:g}")]
+            board = board_of(game, self._rules(game.size, komi), end)
         except UsageError as error:
             notify(f"{file}: {error}")
             raise UsageError("cannot load file") from None
+        for remark in (*game.remarks, *remarks):
+            notify(f"{file}: {remark}")
         self._komi = komi
         self._start(board)
 

@@ -1,9 +1,9 @@
 """Recorded games as material for training."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, takewhile
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,14 +12,15 @@ import yaml
 from framework import Action, Environment, State, UsageError, notify
 from framework.storage import CONFIG
 
-from ..board_games.games.go import BLACK, Go
+from ..board_games.games.go import Go
 from ..evaluators.log import Log
 from ..evaluators.matches.games import Game, replay
 from ..evaluators.matches.records import RECORDS
-from .sgf import SGF_FOLDER, SgfGame, read_sgf
+from .outcome import returns_under
+from .remarks import Remark, Tally
+from .sgf import ILLEGAL, SGF_FOLDER, SgfGame, read_sgf
 
-ILLEGAL = "a move is illegal"
-REASONS_SHOWN = 8
+OTHER_FORMATS = (".gib", ".ngf", ".ugf", ".ugi")  # of Tygem, WBaduk and Pandanet
 
 
 class RecordedGame(NamedTuple):
@@ -29,11 +30,14 @@ class RecordedGame(NamedTuple):
     opening: int  # how many of the first actions were drawn at random
 
 
-def read_records(env: Environment, path: str | Path) -> Iterator[RecordedGame]:
-    """The games in a match's records, in an SGF file, or in all such files below a folder.
+Reading = tuple[RecordedGame | None, list[Remark]]  # a game and what was done to it, or why there is none
 
-    The call reads up to the first game that fits `env`, and raises a UsageError if there is none. The rest
-    are read as they are asked for, and a notice after the last says what was skipped.
+
+def read_records(env: Environment, path: str | Path) -> Iterator[RecordedGame]:
+    """The games that fit `env` at `path`: a match's records, an SGF file, or a folder with such files.
+
+    The call reads up to the first game that fits, and raises a UsageError if there is none. The rest are read
+    as they are asked for. A notice after the last counts what was skipped, cut short, changed or guessed.
     """
     games = _usable_games(env, Path(path).expanduser())
     return chain([next(games)], games)
@@ -42,27 +46,25 @@ def read_records(env: Environment, path: str | Path) -> Iterator[RecordedGame]:
 def _usable_games(env: Environment, path: Path) -> Iterator[RecordedGame]:
     if not path.exists():
         raise UsageError(f"{path} does not exist. Name a match's folder, an SGF file or a folder of them.")
-    used, skipped, examples = 0, Counter[str](), dict[str, Path]()
+    used, skips, changes = 0, Tally(), Tally()
     for file in _files(path):
-        for game in _games_in(env, file):
-            if isinstance(game, str):
-                skipped[game] += 1
-                examples.setdefault(game, file)
-            else:
+        for game, remarks in _games_in(env, file):
+            for remark in remarks:
+                (changes if game else skips).add(remark, file)
+            if game:
                 used += 1
                 yield game
-    reasons = "".join(
-        f"\n  {count:,}: {reason} ({'as ' * (count > 1)}in {examples[reason]})"
-        for reason, count in skipped.most_common(REASONS_SHOWN)
-    )
+    skipped = skips.counts.total()
     if not (used or skipped):
         raise UsageError(
             f"{path} holds no games: no {RECORDS} of a match, and no .sgf file. Unpack any archive."
         )
     if not used:
-        raise UsageError(f"No game in {path} fits {env!r}. Change the environment or the records.{reasons}")
+        raise UsageError(f"No game in {path} fits {env!r}. Change the environment or the records.{skips}")
     if skipped:
-        notify(f"Skipped {skipped.total():,} of the {used + skipped.total():,} games in {path}:{reasons}")
+        notify(f"Skipped {skipped:,} of the {used + skipped:,} games in {path}:{skips}")
+    if changes.counts:
+        notify(f"Of the {used:,} games read from {path}:{changes}" if used > 1 else f"In {path}:{changes}")
 
 
 def _files(path: Path) -> Iterator[Path]:
@@ -73,33 +75,36 @@ def _files(path: Path) -> Iterator[Path]:
         folders[:] = sorted(name for name in folders if name != copies)
         for name in sorted(names):
             # macOS puts a ._NAME beside each file of an archive.
-            if name == RECORDS or (name.lower().endswith(".sgf") and not name.startswith("._")):
+            if name == RECORDS or (
+                name.lower().endswith((".sgf", *OTHER_FORMATS)) and not name.startswith("._")
+            ):
                 yield Path(folder, name)
 
 
-def _games_in(env: Environment, file: Path) -> Iterator[RecordedGame | str]:
-    """Each game, or why it is of no use."""
+def _games_in(env: Environment, file: Path) -> Iterator[Reading]:
     try:
         if file.suffix.lower() == ".jsonl":
             yield from _match_games(env, file)
+        elif file.suffix.lower() in OTHER_FORMATS:
+            yield _skipped(f"the file is {file.suffix[1:].upper()}, which a Go editor can save as SGF")
         elif isinstance(env, Go):
             for game in read_sgf(file, env.options.size):
-                yield game if isinstance(game, str) else _from_sgf(env, game)
+                yield _skipped(*game) if isinstance(game, Remark) else _from_sgf(env, game)
         else:
-            yield "SGF is read for env=go only"
+            yield _skipped("SGF is read for env=go only")
     except OSError as error:
-        yield f"the file cannot be read: {error.strerror}"
+        yield _skipped(f"the file cannot be read: {error.strerror}")
 
 
-def _match_games(env: Environment, file: Path) -> Iterator[RecordedGame | str]:
+def _match_games(env: Environment, file: Path) -> Iterator[Reading]:
     mismatch, log = _mismatch(env, file.with_name(CONFIG)), Log(file, Game)
     with file.open("rb") as lines:
         for line in filter(bytes.strip, lines):
             if mismatch:
-                yield mismatch
+                yield _skipped(mismatch)
             else:
                 game = log.parse(line)
-                yield _from_match(env, game) if game else "the line is damaged"
+                yield _from_match(env, game) if game else _skipped("the line is damaged")
 
 
 def _mismatch(env: Environment, config: Path) -> str | None:
@@ -114,34 +119,57 @@ def _mismatch(env: Environment, config: Path) -> str | None:
     return f"played with {' '.join(changed)}" if changed else None
 
 
-def _from_match(env: Environment, game: Game) -> RecordedGame | str:
+def _from_match(env: Environment, game: Game) -> Reading:
+    actions: list[Action] = []
     try:
-        actions = [step.action for step in replay(env, game)]
-    except UsageError:
-        return ILLEGAL
-    return RecordedGame(env.initial_state(game.seed), actions, game.returns, game.opening)
+        for step in replay(env, game):
+            actions.append(step.action)
+    except UsageError:  # we wrote these moves, so the rules have changed and the result is void
+        return _skipped(ILLEGAL, f"game {game.number}, move {len(actions) + 1}, {game.moves[len(actions)]}")
+    return RecordedGame(env.initial_state(game.seed), actions, game.returns, game.opening), []
 
 
-def _from_sgf(go: Go, game: SgfGame) -> RecordedGame | str:
-    # Some servers record free handicap stones as a run of Black's moves.
-    run = len([*takewhile(lambda move: move[0] == BLACK and move[1] != go.pass_action, game.moves)])
-    handicap = run if run > 1 else 0
-    placed, moves = [cell for _, cell in game.moves[:handicap]], game.moves[handicap:]
-    if not moves:
-        return "there are no moves"
+def _from_sgf(go: Go, game: SgfGame) -> Reading:
+    first = game.free_handicap
+    if not game.moves[first:]:
+        return None, [game.flaw or Remark("there are no moves")]
     try:
-        start = state = go.arrange([*game.black, *placed], game.white, moves[0][0])
-    except UsageError:
-        return "the stones that are set up make no legal position"
-    actions = []
-    for colour, action in moves:
-        if go.is_over(state):  # such as the removal of dead stones after two passes
+        black = [*game.black, *(cell for _, cell in game.moves[:first])]
+        start = state = go.arrange(black, game.white, game.moves[first][0])
+    except UsageError as error:
+        return _skipped("the stones that are set up make no legal position", str(error).removesuffix("."))
+    actions, oddity = [], game.flaw
+    for index in range(first, len(game.moves)):
+        if isinstance(after := _after_move(go, state, game, index), Remark):
+            # Servers write a third pass to confirm the end.
+            only_passes = all(action == go.pass_action for _, action in game.moves[index:])
+            oddity = None if only_passes and actions else after
             break
-        if colour != state.mover:
-            return "a colour moves twice in a row"
-        try:
-            state = go.step(state, action)
-        except UsageError:
-            return ILLEGAL
-        actions.append(action)
-    return RecordedGame(start, actions, game.returns(go.options.komi), game.opening)
+        state = after
+        actions.append(game.moves[index][1])
+    if oddity and not actions:
+        return None, [oddity]
+    returns, remarks = returns_under(game, go.options.komi)
+    if oddity:
+        remarks.append(Remark(f"the moves are used up to where {oddity.kind}", oddity.detail))
+    return RecordedGame(start, actions, returns, game.opening), [*game.remarks, *remarks]
+
+
+def _after_move(go: Go, state: State, game: SgfGame, index: int) -> State | Remark:
+    """The state after a record's move, or why our rules cannot follow it there."""
+    colour, action = game.moves[index]
+    if go.is_over(state):
+        kind = "play goes on after two passes, or past the move limit"
+    elif index in game.edits:
+        kind = "stones are added or removed during the game"
+    elif colour != state.mover:
+        kind = "a colour moves twice in a row"
+    else:
+        with suppress(UsageError):
+            return go.step(state, action)
+        kind = "a move repeats a board, against superko" if go.would_repeat(state, action) else ILLEGAL
+    return Remark(kind, game.describe_move(index))
+
+
+def _skipped(kind: str, detail: str = "") -> Reading:
+    return None, [Remark(kind, detail)]

@@ -1,81 +1,85 @@
-"""SGF files as archives have them: each game's main line, komi and result."""
+"""SGF files as servers and archives have them: each game's stones, moves and facts."""
 
-import math
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sgfmill.sgf import Sgf_game
-from sgfmill.sgf_grammar import parse_sgf_game, tokenise
+from sgfmill.common import format_vertex
+from sgfmill.sgf_properties import Presenter, interpret_go_point
 
 from framework import UsageError
 
 from ..board_games.games.go import BLACK, WHITE
+from ..gtp.board import fixed_handicap, most_fixed_handicap
+from .remarks import Remark
+from .sgf_nodes import MainLine, Node, in_utf8, main_lines
 
 SGF_FOLDER = "sgf"  # in a run's folder
 SGF_COLOURS = "bw"
-DEFAULT_SIZE = 19
-LARGEST_KOMI = 150  # some servers write 375 for 3.75, or 650 for 6.5
-KOMI_SLACK = 2  # points of komi that are taken not to turn a resignation round
-BROKEN = "the SGF is broken"
+DEFAULT_SIZE, LARGEST_SIZE = 19, 25
+BROKEN, ILLEGAL = "the SGF is broken", "a move is illegal"
 OPENING_NOTE = "Random opening moves: "  # in the game comment
 
-CHARSET = re.compile(rb"\bCA\s*\[([\w-]+)\]")
-SIZE = re.compile(rb"SZ\s*\[\s*(\d+)")
-RESULT = re.compile(
-    r"(?P<winner>[bw])(?:lack|hite)?\b\s*\+?\s*(?:(?P<margin>\d+(?:[.,]\d+)?)|(?P<forfeit>f))?"
-)
-DRAWS = ("0", "draw", "jigo")
+FACTS = {"GM", "SZ", "KM", "KO", "HA", "RU", "RE", "DT", "AP", "US", "GC"}
+MOVES = {"B": BLACK, "W": WHITE}
+SET_UP = {"AB": BLACK, "AW": WHITE, "AE": None}
+SIZE = re.compile(rb"SZ\s*\[\s*(\d{1,4})")
+
+Edit = dict[int, int | None]  # for some cells, the colour of their stone or None
 
 
 class SgfGame(NamedTuple):
     size: int
-    black: list[int]  # the cells of stones that were set up
+    black: list[int]  # the cells of stones that were set up before the first move
     white: list[int]
     moves: list[tuple[int, int]]  # (colour, action)
-    komi: float | None
-    winner: int | None  # None for a draw, and if it is not known
-    lead: float | None  # Black's after komi, if the game was counted
-    opening: int  # how many of the first moves were drawn at random
+    edits: dict[int, Edit]  # what was set up later, by the number of moves before it
+    flaw: Remark | None  # why the moves stop before the record does
+    facts: dict[str, str]  # the text of each property in FACTS that the game has
+    remarks: list[Remark]  # what was guessed
 
-    def returns(self, komi: float) -> tuple[float, float] | None:
-        """Black's and White's had the game been played with this komi, or None if nobody can say."""
-        gift = 0 if self.komi is None else self.komi - komi  # to Black
-        if self.lead is not None:
-            lead = self.lead + gift
-        elif self.winner == BLACK and gift >= -KOMI_SLACK:
-            lead = 1
-        elif self.winner == WHITE and gift <= KOMI_SLACK:
-            lead = -1
-        else:
-            return None
-        return float((lead > 0) - (lead < 0)), float((lead < 0) - (lead > 0))
+    @property
+    def free_handicap(self) -> int:
+        """How many of the first moves are handicap stones: some servers record those as a run of Black's."""
+        run = len([*takewhile(lambda move: move[0] == BLACK and move[1] != self.size**2, self.moves)])
+        return run if run > 1 else 0
+
+    @property
+    def handicap(self) -> int:
+        return 0 if self.white else len(self.black) + self.free_handicap
+
+    @property
+    def opening(self) -> int:
+        """How many of the first moves were drawn at random."""
+        note = re.match(rf"{OPENING_NOTE}(\d{{1,4}})", self.facts.get("GC", ""), re.I)
+        return int(note[1]) if note else 0
+
+    def describe_move(self, index: int) -> str:
+        colour, action = self.moves[index]
+        point = None if action == self.size**2 else divmod(action, self.size)
+        return f"move {index + 1}, {SGF_COLOURS[colour].upper()} {format_vertex(point).lower()}"
 
 
-def read_sgf(path: Path, size: int | None = None) -> Iterator[SgfGame | str]:
-    """Each game of a file, or why it cannot be used. With a `size`, games on other boards cannot."""
-    text = path.read_bytes()
+def read_sgf(path: Path, size: int | None = None) -> Iterator[SgfGame | Remark]:
+    """Each game of the file at `path`, or why it is of no use, as when its board has not this `size`."""
+    text = in_utf8(path.read_bytes())
     sizes = [int(own) for own in SIZE.findall(text)]
     if sizes and size not in (None, DEFAULT_SIZE, *sizes):  # a hundred times quicker than parsing
         yield from map(_other_board, sizes)
         return
-    if charset := CHARSET.search(text):  # in Shift JIS and GBK, half a character can look like ] or \
-        with suppress(LookupError, UnicodeError):
-            text = text.decode(charset[1].decode()).encode()
-    start, is_lost = 0, False
-    while (found := tokenise(text, start))[0]:
-        piece, start = text[start : found[1]], found[1]
-        if is_lost and not {("I", b"SZ"), ("I", b"GM"), ("I", b"FF")} & {*found[0]}:
-            continue  # a variation of the broken game
+    is_empty = True
+    for line in main_lines(text):
+        is_empty = False
         try:
-            game, is_lost = _game(parse_sgf_game(piece), size), False
+            yield _game(line, size)
         except ValueError:
-            game, is_lost = BROKEN, True
-        yield game
-    if not start:
-        yield "the file holds no SGF"
+            yield Remark(BROKEN, "its size or the stones that it sets up cannot be read")
+    if is_empty and b"(\0" in text:
+        yield Remark("the file is in UTF-32, or in UTF-16 without a byte-order mark: save it as UTF-8")
+    elif is_empty:
+        yield Remark("the file holds no SGF")
 
 
 def first_game(path: Path) -> SgfGame:
@@ -83,8 +87,8 @@ def first_game(path: Path) -> SgfGame:
         game = next(read_sgf(path))
     except OSError as error:
         raise UsageError(error.strerror) from None
-    if isinstance(game, str):
-        raise UsageError(game)
+    if isinstance(game, Remark):
+        raise UsageError(str(game))
     return game
 
 
@@ -98,56 +102,68 @@ def describe_lead(lead: float) -> str:
     return f"{'B' if lead > 0 else 'W'}+{abs(lead):g}" if lead else "0"
 
 
-def _game(tree: Any, wanted_size: int | None) -> SgfGame | str:
-    facts = {name: values[0].decode("latin-1").strip().lower() for name, values in tree.sequence[0].items()}
+def _game(line: MainLine, wanted_size: int | None) -> SgfGame | Remark:
+    if not (line.is_whole or any(node.keys() & {"SZ", *MOVES} for node in line.nodes)):
+        return Remark(BROKEN, "before its size")
+    facts = _facts(line.nodes)
     if facts.get("GM", "1") != "1":
-        return "the game is not Go"
+        return Remark("the game is not Go")
     columns, _, rows = facts.get("SZ", str(DEFAULT_SIZE)).partition(":")
     if int(columns) != int(rows or columns):
-        return "the board is not square"
-    if (size := int(columns)) != (wanted_size or size):
+        return Remark("the board is not square")
+    if (size := int(columns)) != (wanted_size or size) or not 0 < size <= LARGEST_SIZE:
         return _other_board(size)
-    tree.sequence[0]["SZ"] = [columns.encode()]
 
-    stones: dict[tuple[int, int], int] = {}
+    moves, edits, flaw = _play(line, size)
+    stones, remarks = edits.pop(0, {}), []
+    handicap = int(facts["HA"]) if re.fullmatch("[2-9]", facts.get("HA", "")) else 0
+    if not stones and moves and moves[0][0] == WHITE and 0 < handicap <= most_fixed_handicap(size):
+        stones = dict.fromkeys(fixed_handicap(size, handicap), BLACK)
+        remarks = [Remark("the handicap stones are missing, and are put on the usual points")]
+    black, white = ([cell for cell in stones if stones[cell] == own] for own in (BLACK, WHITE))
+    return SgfGame(size, black, white, moves, edits, flaw, facts, remarks)
+
+
+def _facts(nodes: list[Node]) -> dict[str, str]:
+    """They may stand in any node, and the first that is not empty holds. Fox names two programs in AP."""
+    facts: dict[str, str] = {}
+    for node in nodes:
+        for name in node.keys() & FACTS - facts.keys():
+            if text := b" ".join(node[name] if name == "AP" else node[name][:1]).strip():
+                facts[name] = text.decode(errors="replace")
+    return facts
+
+
+def _play(line: MainLine, size: int) -> tuple[list[tuple[int, int]], dict[int, Edit], Remark | None]:
+    """The moves, the edits between them, and why they stop early."""
     moves: list[tuple[int, int]] = []
-    for node in Sgf_game.from_coarse_game_tree(tree, "latin-1").main_sequence_iter():
-        if node.has_setup_stones():
-            if moves:
-                return "stones are added or removed during the game"
-            black, white, empty = node.get_setup_stones()
-            stones |= dict.fromkeys(black, BLACK) | dict.fromkeys(white, WHITE)
-            stones = {point: colour for point, colour in stones.items() if point not in empty}
-        colour, point = node.get_move()
-        if colour:
-            moves.append((SGF_COLOURS.index(colour), action_of(point, size)))
-    black, white = (
-        [action_of(point, size) for point in stones if stones[point] == own] for own in (BLACK, WHITE)
-    )
-    outcome = _outcome(facts.get("KM", ""), facts.get("RE", ""))
-    opening = re.match(rf"{OPENING_NOTE}(\d{{1,4}})", facts.get("GC", ""), re.I)
-    return SgfGame(size, black, white, moves, *outcome, int(opening[1]) if opening else 0)
+    edits: dict[int, Edit] = {}
+    presenter = Presenter(size, "ascii")
+    for node in line.nodes:
+        for name, colour in SET_UP.items():
+            if values := [*filter(None, map(_coordinates, node.get(name, ())))]:
+                try:
+                    cells = [action_of(point, size) for point in presenter.interpret(name, values)]
+                except ValueError:
+                    if not moves:
+                        raise
+                    return moves, edits, Remark(BROKEN, f"after move {len(moves)}")
+                edits.setdefault(len(moves), {}).update(dict.fromkeys(cells, colour))
+        for name in filter(MOVES.__contains__, node):
+            for value in map(_coordinates, node[name]):
+                try:
+                    point = None if value == b"pass" else interpret_go_point(value, size)
+                except ValueError:
+                    written = f"move {len(moves) + 1}, {name}[{value.decode(errors='replace')}]"
+                    return moves, edits, Remark("a move is off the board", written)
+                moves.append((MOVES[name], action_of(point, size)))
+    return moves, edits, None if line.is_whole else Remark(BROKEN, f"after move {len(moves)}")
 
 
-def _outcome(komi_text: str, result: str) -> tuple[float | None, int | None, float | None]:
-    """The komi, the winner and Black's lead."""
-    komi = _number(komi_text)
-    points = 2 if komi % 0.5 == 0.25 else 1  # the Chinese count in stones, and 3.75 of them are 7.5 points
-    known_komi = points * komi if abs(komi) <= LARGEST_KOMI else None
-    if result in DRAWS:
-        return known_komi, None, 0.0
-    if not (parts := RESULT.match(result)) or parts["forfeit"]:
-        return known_komi, None, None
-    winner, margin = SGF_COLOURS.index(parts["winner"]), points * _number(parts["margin"] or "")
-    return known_komi, winner, (margin if winner == BLACK else -margin) if margin > 0 else None
+def _coordinates(value: bytes) -> bytes:
+    """Capitals are for boards that are larger than ours."""
+    return b"".join(value.split()).lower()
 
 
-def _number(text: str) -> float:
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        return math.nan
-
-
-def _other_board(size: int) -> str:
-    return f"the board is {size}x{size}"
+def _other_board(size: int) -> Remark:
+    return Remark(f"the board is {size}x{size}")

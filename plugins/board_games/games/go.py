@@ -119,6 +119,23 @@ class Go(BoardGame):
         fields["passes"] = 0
         return replace(state, position=self.position_of(fields), mover=colour, returns=(0.0, 0.0))
 
+    def would_repeat(self, state: State, action: int) -> bool:
+        """Whether superko alone forbids this action of the player to move."""
+        return action not in self.legal_actions(state) and action in self.legal_actions(self._unbarred(state))
+
+    def step_without_superko(self, state: State, action: int) -> State:
+        """As `step`, for a move that another rule of ko allowed. Superko holds again for the next."""
+        after = self.step(self._unbarred(state), action)
+        fields = self.view(after.position)
+        fields["vacated"]["words"] |= self.view(state.position)["vacated"]["words"]
+        return replace(after, position=self.position_of(fields))
+
+    def _unbarred(self, state: State) -> State:
+        """The rules look for a repeated board only at cells that a capture has vacated."""
+        fields = self.view(state.position)
+        fields["vacated"] = self.grid.pack(())
+        return replace(state, position=self.position_of(fields))
+
     def history(self, state: State) -> History:
         fields = self.view(state.position)
         black, white = (sorted(self.grid.unpack(stones)) for stones in fields["set_up"])

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 folder, habit = (Path(sys.argv[1]), sys.argv[2]) if sys.argv[1:] else (None, "")
-MOVES = {"occupied": "A1", "off_board": "Z99", "resigns": "Resign"}
+MOVES = {"occupied": "A1", "off_board": "Z99", "resigns": "Resign", "repeats": "C1"}
 
 
 def is_due():
@@ -21,7 +21,7 @@ def is_due():
 
 
 def move():
-    if habit == "resigns" or (habit in MOVES and is_due()):
+    if habit in ("resigns", "repeats") or (habit in MOVES and is_due()):
         return MOVES[habit]
     if habit == "dies" and is_due():
         sys.exit("out of memory")

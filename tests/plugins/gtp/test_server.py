@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import framework
-from framework import Agent, Decision, Options, Planner, UsageError
+from framework import Agent, UsageError
 from framework.cli import main
 from framework.plugins.gtp.board import fixed_handicap, most_fixed_handicap
 from framework.plugins.gtp.clock import Clock
@@ -17,32 +17,13 @@ from framework.plugins.gtp.protocol import converse
 from framework.plugins.gtp.session import Session
 from tests.conftest import ROOT
 from tests.plugins.evaluators.matches.helpers import records
-
-
-class TimedOptions(Options):
-    seconds: float | None = None
-
-
-class Lowest(Planner):
-    """Plays the first legal action, and notes the seconds that it was given."""
-
-    options: TimedOptions
-
-    def decide(self, env, state, player, seed):
-        self.given = self.options.seconds
-        return Decision(env.legal_actions(state)[0])
+from tests.plugins.gtp.helpers import Lowest, TimedOptions, session
 
 
 class Picky(Lowest):
     def check(self, env):
         if (env.options.size, env.options.komi) != (5, 7.5):
             raise UsageError("It was trained on another board.")
-
-
-def session(agent=None):
-    """A function from commands, with semicolons between them, to their answers."""
-    handlers = Session(agent or Lowest(TimedOptions()), framework.make("env", "go", size=5), 0).handlers()
-    return lambda text: [answer.strip() for answer in converse(text.split(";"), handlers)]
 
 
 def test_lines_are_read_as_the_protocol_says():
@@ -107,15 +88,6 @@ def test_any_commands_get_one_well_formed_answer_each(data):
 def test_an_agent_of_one_board_refuses_other_sizes_and_takes_any_komi():
     answers = session(Picky(TimedOptions()))("komi 0.5;boardsize 9;boardsize 5;genmove b;final_score")
     assert answers == ["=", "? unacceptable size", "=", "= A1", "= B+24.5"]
-
-
-def test_a_position_is_loaded_from_sgf(tmp_path):
-    path = tmp_path / "game.sgf"
-    path.write_text("(;SZ[5]KM[0.5]AB[aa];W[ee];B[cc];W[bb])")
-    assert session()(f"loadsgf {path} 3;final_status_list alive;final_score")[1:] == [
-        "= C3\nA5\nE1",
-        "= B+0.5",
-    ]
 
 
 def test_fixed_handicaps_are_those_of_gnu_go(gnugo):

@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -11,33 +12,9 @@ from framework import UsageError
 from framework.plugins.records.reading import read_records
 from framework.plugins.records.writing import write_sgf_files
 from tests.plugins.evaluators.matches.helpers import records
+from tests.plugins.records.helpers import BLACK_WINS, CASES, WHITE_WINS, names
 
 GAME = "(;FF[4]GM[1]SZ[5]KM[7.5]RE[B+R];B[cc];W[ab];B[])"
-BLACK_WINS, WHITE_WINS = (1, -1), (-1, 1)
-
-
-@pytest.fixture(scope="module")
-def go():
-    return framework.make("env", "go", size=5)
-
-
-@pytest.fixture(scope="module")
-def read(go, tmp_path_factory):
-    path = tmp_path_factory.mktemp("records") / "game.sgf"
-
-    def read(text):
-        path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        return list(read_records(go, path))
-
-    return read
-
-
-def names(env, game):
-    state, moves = game.start, []
-    for action in game.actions:
-        moves.append(env.action_name(state, action))
-        state = env.step(state, action)
-    return moves
 
 
 def test_a_matchs_games_come_back_from_its_folder_and_its_file(run):
@@ -109,6 +86,13 @@ def test_a_players_name_stays_text(run):
         GAME.replace("KM", "CA[GBK]PB[乚]KM").encode("gbk"),
         GAME.replace("KM", "CA[UTF-8]PB[é]KM").encode("latin-1"),
         GAME.replace("KM", "CA[unheard-of]KM"),
+        GAME.replace("KM", "CA[GBK]KM").encode("utf-16"),
+        b"\xfe\xff" + GAME.encode("utf-16-be"),
+        GAME.replace(";B[cc];W[ab]", r"\r\n;B[cc]\r\n(;W[ab]") + r"\r\n(;W[ee]))",
+        GAME.replace("(;", "(\r\nTE[a cup]").replace("KM", "KO"),
+        GAME.replace("KM", ";KM").replace("RE[B+R]", "").replace("B[]", "B[pass]RE[B+R]"),
+        GAME.replace("cc", "CC").replace("ab", " ab "),
+        GAME.replace("B[]", "B[];AE[cc]"),
     ],
 )
 def test_every_spelling_of_a_game_gives_its_main_line(go, read, text):
@@ -116,28 +100,10 @@ def test_every_spelling_of_a_game_gives_its_main_line(go, read, text):
     assert (names(go, game), game.returns) == (["c3", "a4", "pass"], BLACK_WINS)
 
 
-@pytest.mark.parametrize(
-    ("facts", "returns"),
-    [
-        ("KM[7.5]RE[W+Time]", WHITE_WINS),
-        ("KM[6.5]RE[Black wins by resignation]", BLACK_WINS),
-        ("KM[0.5]RE[B+R]", None),
-        ("KM[0.5]RE[W+R]", WHITE_WINS),
-        ("KM[0.5]RE[B+3.5]", WHITE_WINS),
-        ("KM[0,5]RE[B+7,5]", BLACK_WINS),
-        ("KM[0.5]RE[B+7]", (0, 0)),
-        ("KM[7]RE[Jigo]", WHITE_WINS),
-        ("KM[3.75]RE[B+0.25]", BLACK_WINS),
-        ("KM[375]RE[W+0.25]", WHITE_WINS),
-        ("RE[b+0.5]", BLACK_WINS),
-        ("RE[B+Forfeit]", None),
-        ("RE[Both lost]", None),
-        ("RE[Void]", None),
-        ("RE[]", None),
-    ],
-)
-def test_a_result_is_converted_to_our_komi_or_left_unknown(read, facts, returns):
-    assert read(f"(;SZ[5]{facts};B[cc])")[0].returns == returns
+def test_utf_16_is_read():
+    go = framework.make("env", "go", size=9)
+    (game,) = read_records(go, CASES / "utf16.sgf")
+    assert (names(go, game)[:2], game.returns) == (["c7", "g3"], BLACK_WINS)
 
 
 @pytest.mark.parametrize("stones", ["AB[aa][ba]", "AB[aa:ba]", ";AB[aa][ba][ca];AE[ca]", ";B[aa];B[ba]"])
@@ -146,8 +112,53 @@ def test_handicap_stones_are_on_the_start_state(go, read, stones):
     assert (go.stones(game.start), game.start.mover, names(go, game)) == (([20, 21], []), 1, ["c3", "d2"])
 
 
-def test_a_game_ends_at_two_passes(go, read):
-    assert names(go, read("(;SZ[5];B[cc];W[];B[];W[aa])")[0]) == ["c3", "pass", "pass"]
+def test_a_handicap_without_its_stones_gets_the_usual_ones(tmp_path, capsys):
+    go = framework.make("env", "go", size=9)
+    (tmp_path / "a.sgf").write_text("(;SZ[9]KM[0]HA[2];W[ee];B[cc])")
+    (game,) = read_records(go, tmp_path)
+    assert [go.grid.names[cell] for cell in go.stones(game.start)[0]] == ["c3", "g7"]
+    assert "1: the handicap stones are missing" in capsys.readouterr().err
+
+
+def test_a_third_pass_is_no_oddity(go, read, capsys):
+    assert names(go, read(GAME.replace("B[]", "B[];W[];B[]"))[0]) == ["c3", "a4", "pass", "pass"]
+    assert not capsys.readouterr().err
+
+
+SEND_TWO = ";B[ad];W[cd];B[bd];W[de];B[ce];W[ae];B[]"  # White gives two stones, and takes one
+
+
+@pytest.mark.parametrize(
+    ("moves", "used", "kind", "place"),
+    [
+        (";B[aa];W[bb];B[bb];W[cc])", 2, "a move is illegal", "move 3, B b4"),
+        (";B[ab];W[cc];B[ba];W[aa])", 3, "a move is illegal", "move 4, W a5"),
+        (";B[aa];W[bb];B[ff];W[cc])", 2, "a move is off the board", "move 3, B[ff]"),
+        (";B[aa];W[bb];W[cc])", 2, "a colour moves twice in a row", "move 3, W c3"),
+        (";B[aa];AW[bb];W[cc])", 1, "stones are added or removed during the game", "move 2, W c3"),
+        (";B[cc];W[];B[];W[aa])", 3, "play goes on after two passes", "move 4, W a5"),
+        (f"{SEND_TWO};W[be];B[ce])", 8, "a move repeats a board", "move 9, B c1"),
+        (";B[aa]?(;W[bb])(;W[cc]))", 1, "the SGF is broken", "after move 1"),
+        (";B[aa];W[bb];B[cc]]", 3, "the SGF is broken", "after move 3"),
+    ],
+)
+def test_the_moves_before_an_oddity_are_used_and_it_is_named(read, capsys, moves, used, kind, place):
+    odd, *others = read(f"(;SZ[5]KM[7.5]RE[W+R]{moves}" + GAME)
+    assert (len(odd.actions), odd.returns, [len(game.actions) for game in others]) == (used, WHITE_WINS, [3])
+    (line,) = capsys.readouterr().err.splitlines()[1:]
+    assert line.startswith(f"  1: the moves are used up to where {kind}")
+    assert line.endswith(f"game.sgf: {place})")
+
+
+def test_a_game_that_is_never_closed_leaves_the_next_ones_whole(go, read):
+    games = read("(;SZ[5];B[aa];W[bb]" + GAME * 2)
+    assert [names(go, game) for game in games] == [["a5", "b4"], *[["c3", "a4", "pass"]] * 2]
+
+
+@pytest.mark.parametrize(("name", "used"), [("twice_at_the_end.sgf", 6), ("edited_later.sgf", 4)])
+def test_a_late_oddity_costs_only_the_moves_after_it(name, used):
+    (game,) = read_records(framework.make("env", "go", size=9), CASES / name)
+    assert len(game.actions) == used
 
 
 UNUSABLE = {
@@ -155,12 +166,12 @@ UNUSABLE = {
     "(;GM[1];B[aa])": "the board is 19x19",
     "(;SZ[5:7];B[aa])": "the board is not square",
     "(;GM[11]SZ[5];B[aa])": "the game is not Go",
-    "(;SZ[5];B[aa];W[aa])": "a move is illegal",
-    "(;SZ[5];B[aa];W[bb];W[cc])": "a colour moves twice in a row",
-    "(;SZ[5];B[aa];AW[bb];W[cc])": "stones are added or removed during the game",
+    "(;SZ[5]AB[aa];W[aa])": "a move is illegal",
+    "(;SZ[5];B[zz])": "a move is off the board",
     "(;SZ[5]AB[aa]AW[ab][ba];W[cc])": "the stones that are set up make no legal position",
     "(;SZ[5])": "there are no moves",
-    "(;SZ[5];B[aa]?(;W[bb])(;W[cc]))": "the SGF is broken",
+    "(;SZ[five];B[aa])": "the SGF is broken",
+    "(;PB[[clan]name]SZ[5];B[aa](;W[bb])(;W[cc]))": "the SGF is broken",
 }
 
 
@@ -169,7 +180,14 @@ def test_unusable_games_of_a_collection_are_skipped_and_counted(read, capsys):
     assert "Skipped 10 of the 21 games" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize(("text", "reason"), [*UNUSABLE.items(), ("", "the file holds no SGF")])
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        *UNUSABLE.items(),
+        ("", "the file holds no SGF"),
+        (GAME.encode("utf-16-le"), "the file is in .*UTF-16.*"),
+    ],
+)
 def test_records_without_a_usable_game_are_refused_with_the_reason(read, text, reason):
     with pytest.raises(UsageError, match=f"1: {reason} .in .*game.sgf"):
         read(text)
@@ -196,3 +214,18 @@ def test_a_folder_is_searched_to_its_depth_and_read_lazily(go, tmp_path):
     assert [game.returns for game in games] == [BLACK_WINS, WHITE_WINS]
     with pytest.raises(UsageError, match="SGF is read for env=go only"):
         read_records(framework.make("env", "connect_four"), tmp_path)
+
+
+def test_a_servers_own_format_is_counted_and_not_passed_over(go, tmp_path):
+    (tmp_path / "game.gib").write_text("STO 0 2 1 2 2")
+    with pytest.raises(UsageError, match="1: the file is GIB, which a Go editor can save as SGF"):
+        read_records(go, tmp_path)
+
+
+def test_a_matchs_illegal_move_is_named(run):
+    folder = run("env=tic_tac_toe", "planner=random", "evaluator.games=1").folder
+    (game,) = records(folder)
+    first = game["moves"][0]
+    (folder / "games.jsonl").write_text(json.dumps(game | {"moves": [first, first]}))
+    with pytest.raises(UsageError, match=f"a move is illegal .*: game 0, move 2, {first}"):
+        read_records(framework.make("env", "tic_tac_toe"), folder)

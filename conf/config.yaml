@@ -19,11 +19,12 @@ checkpoint_seconds: 60
 maximize: null  # a metric, for Optuna to search the swept values by
 minimize: null
 wandb:
-  mode: offline  # offline, online or disabled
-  project: playout
-  entity: null
-  group: null  # a sweep's jobs are grouped under the sweep's name
-  tags: []
+  mode: null  # offline, online or disabled; null is WANDB_MODE, or else offline
+  project: ${oc.env:WANDB_PROJECT,playout}
+  entity: ${oc.env:WANDB_ENTITY,null}
+  group: ${oc.env:WANDB_RUN_GROUP,null}  # with null, a sweep's jobs are grouped under the sweep's name
+  run_name: ${oc.env:WANDB_NAME,null}  # null is the job's title
+  tags: ${oc.env:WANDB_TAGS,''}  # a list, or text with commas
 
 hydra:
   run:

@@ -1,24 +1,21 @@
 """The job's side of the relay."""
 
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from framework import Options, Tracker, notify
+from framework import Tracker, notify
+
+from .identity import new_id, stored_id
+from .options import RUN_ID, VARIABLES, WandbOptions
 
 WAIT_SECONDS, WAIT_SECONDS_AFTER_A_STOP = 60, 10  # for W&B, once the job is over
-
-
-class WandbOptions(Options):
-    mode: Literal["offline", "online", "disabled"]
-    project: str
-    entity: str | None
-    group: str | None
-    tags: list[str]
+RELAY = (sys.executable, "-P", str(Path(__file__).with_name("relay.py")))
 
 
 class Wandb(Tracker):
@@ -28,14 +25,26 @@ class Wandb(Tracker):
     _relay: "subprocess.Popen[str] | None" = None
 
     def start(self, folder: Path, title: str, config: dict[str, Any]) -> None:
-        if self.options.mode == "disabled":
+        options = self.options
+        if options.chosen_mode == "disabled":
             return
-        command = [sys.executable, "-P", str(Path(__file__).with_name("relay.py"))]
-        # In its own session, Ctrl-C leaves it to record that the job stopped.
-        self._relay = subprocess.Popen(command, stdin=subprocess.PIPE, text=True, start_new_session=True)
-        self._send(
-            "start", {"dir": str(folder), "name": title, "config": config, **self.options.model_dump()}
-        )
+        earlier_id = stored_id(folder)
+        try:
+            # Apart from the terminal's processes, Ctrl-C leaves it to record that the job stopped.
+            self._relay = subprocess.Popen(
+                RELAY,
+                stdin=subprocess.PIPE,
+                text=True,
+                env=self._environment(earlier_id or new_id(folder)),
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            )
+        except OSError as error:
+            notify(f"W&B could not be started: {error}. The job goes on without it.")
+            return
+        place = {"mode": options.chosen_mode, "folder": str(folder), "is_resumed": bool(earlier_id)}
+        labels = {"name": options.run_name or title, "group": options.group or None, "tags": options.tags}
+        self._send("start", {**place, **labels, "config": config})
 
     def log(self, row: Mapping[str, float]) -> None:
         self._send("log", row)
@@ -49,7 +58,7 @@ class Wandb(Tracker):
         if not failure:
             self._send("success", {})
         try:
-            with suppress(subprocess.TimeoutExpired):
+            with suppress(subprocess.TimeoutExpired, OSError):
                 seconds = WAIT_SECONDS_AFTER_A_STOP if failure is KeyboardInterrupt else WAIT_SECONDS
                 self._relay.communicate(timeout=seconds)
         finally:
@@ -57,7 +66,14 @@ class Wandb(Tracker):
             if self._relay.wait():
                 notify("The W&B run may be incomplete. The run's own files are whole.")
 
+    def _environment(self, run_id: str) -> dict[str, str]:
+        """W&B reads its variables even where an option replaces them, and in its own sweeps only them."""
+        own = dict.fromkeys([*VARIABLES.values(), "WANDB_SERVICE"], "")  # that one is the caller's service
+        own |= {VARIABLES["project"]: self.options.project, VARIABLES["entity"]: self.options.entity or ""}
+        variables = os.environ | own | {RUN_ID: run_id}
+        return {name: text for name, text in variables.items() if text or not name.startswith("WANDB_")}
+
     def _send(self, kind: str, content: Mapping[str, Any]) -> None:
         if self._relay and self._relay.stdin:
-            with suppress(BrokenPipeError):
+            with suppress(OSError):  # it has died: a broken pipe, or on Windows an invalid argument
                 print(json.dumps([kind, content]), file=self._relay.stdin, flush=True)

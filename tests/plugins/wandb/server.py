@@ -14,7 +14,7 @@ class Handler(BaseHTTPRequestHandler):
             self.rfile.read()
             self.server.hung_up.set()
         elif self.path.endswith("file_stream"):
-            self.server.streamed.append(request)
+            self.server.streamed.append(request | {"run": self.path.split("/")[-2]})
             self._answer({"exitcode": None, "limits": {}})
         else:
             self._answer({"data": self._graphql(request["query"], request.get("variables") or {})})
@@ -29,12 +29,24 @@ class Handler(BaseHTTPRequestHandler):
             project = {"id": "p", "name": "playout", "entity": {"id": "e", "name": "tester"}}
             bucket = {"id": "b", "name": variables.get("name"), "displayName": "run", "project": project}
             return {"upsertBucket": {"bucket": bucket, "inserted": True}}
+        if "RunResumeStatus" in query:
+            return {"model": {"id": "p", "name": "playout", "bucket": self._stored(variables["name"])}}
         if "createRunFiles" in query:
             files = [
                 {"name": name, "uploadUrl": f"{self.server.url}/upload/{name}"} for name in variables["files"]
             ]
             return {"createRunFiles": {"runID": "b", "uploadHeaders": [], "files": files}}
         return {"viewer": {"id": "v", "entity": "tester", "username": "tester", "flags": "{}"}}
+
+    def _stored(self, run):
+        if run not in self.server.runs():
+            return None
+        history = [json.dumps(row) for row in self.server.lines("wandb-history.jsonl", run)]
+        counts = {"historyLineCount": len(history), "eventsLineCount": 0, "logLineCount": 0}
+        tails = {"historyTail": json.dumps(history[-1:]), "eventsTail": "[]"}
+        summary = json.dumps([{}, *self.server.lines("wandb-summary.json", run)][-1])
+        settings = {"config": "{}", "summaryMetrics": summary, "wandbConfig": '{"t": 1}', "tags": []}
+        return {"id": "b", "name": run, **counts, **tails, **settings}
 
     def _body(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
@@ -66,6 +78,13 @@ class WandbServer(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
-    def lines(self, name):
-        chunks = [request.get("files", {}).get(name, {}) for request in self.streamed]
-        return [json.loads(line) for chunk in chunks for line in chunk.get("content", [])]
+    def runs(self):
+        return {upsert["name"] for upsert in self.upserts if upsert.get("name")}
+
+    def lines(self, name, run=None):
+        """Each chunk of a file says at which line it starts."""
+        lines = {}
+        for request in self.streamed:
+            if run in (None, request["run"]) and (chunk := request.get("files", {}).get(name)):
+                lines.update(enumerate(chunk["content"], chunk["offset"]))
+        return [json.loads(lines[number]) for number in sorted(lines)]

@@ -1,9 +1,14 @@
+import ast
 import os
+import re
+import shlex
 import shutil
 import site
 import subprocess
 import sys
+import tomllib
 import venv
+from importlib.metadata import packages_distributions
 
 import pytest
 
@@ -96,3 +101,51 @@ def test_finding_plugins_and_checking_a_dqn_config_import_nothing_heavy():
     script = "import sys, framework; framework.make('learner', 'dqn'); print(*sys.modules)"
     modules = call(sys.executable, "-c", script, cwd=ROOT).split()
     assert not {"torch", "numba", "matplotlib", "wandb", "scipy"} & set(modules)
+
+
+def declared():
+    """The libraries of the core, and those of the extras."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = [
+        line for name, lines in project["optional-dependencies"].items() if name != "dev" for line in lines
+    ]
+    return [{canonical(line) for line in lines} for lines in (project["dependencies"], extras)]
+
+
+def canonical(requirement):
+    return re.match(r"[\w.-]+", requirement)[0].lower().replace("_", "-")
+
+
+def imported_modules(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield node.module.partition(".")[0]
+
+
+def test_every_imported_library_is_declared_and_the_kernels_are_in_the_core():
+    core, extras = declared()
+    # pydantic pins its core to one version, and its manual has users import from there.
+    providers = {**packages_distributions(), "pydantic_core": ["pydantic"]}
+    undeclared = [
+        f"{module} in {path.relative_to(ROOT)}"
+        for folder, allowed in (("framework", core), ("plugins", core | extras))
+        for path in (ROOT / folder).rglob("*.py")
+        for module in set(imported_modules(path)) - sys.stdlib_module_names - {"framework"}
+        if not allowed & {*map(canonical, providers.get(module, [module]))}
+    ]
+    assert not undeclared
+
+
+def test_numba_is_capped():
+    dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    assert ["<" in line for line in dependencies if canonical(line) == "numba"] == [True]
+
+
+@pytest.mark.parametrize(("target", "installed"), [("run", "."), ("test", ".[dev]")])
+def test_make_installs_the_extras_only_for_the_tests(tmp_path, target, installed):
+    for name in ("Makefile", "pyproject.toml", "constraints.txt"):
+        shutil.copy(ROOT / name, tmp_path)
+    commands = call("make", "--dry-run", target, cwd=tmp_path).splitlines()
+    assert [shlex.split(line)[-1] for line in commands if "pip install" in line] == [installed]

@@ -3,6 +3,7 @@
 import operator
 import pickle
 import random
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,20 +14,27 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from . import mistakes
 from .component import Component
 from .errors import UsageError
 from .exhibits import Exhibit, Frame
+from .movers import CHANCE as CHANCE
+from .movers import EVERYONE as EVERYONE
+from .movers import NOBODY as NOBODY
 from .seeds import derive_seed
 
 if TYPE_CHECKING:
     from .agents import Agent
     from .compiled import Rules
 
-# Who moves, when it is not one player.
-CHANCE, EVERYONE, NOBODY = -1, -2, -3
-
 Action = Any  # an id where actions can be listed, else anything, such as text
 Position = Any  # whatever the rules keep; it is never changed in place
+
+# The attributes that `rules` is built from.
+BUILT_INTO_RULES = {
+    *("players", "actions", "simultaneous", "chance", "noisy", "keyed", "observation_shape"),
+    *("discount", "move_limit", "checks_every_call", "functions", "setup", "state_layout", "tail_length"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +66,15 @@ class Environment(Component, ABC):
     observation_shape: tuple[int, ...] = ()  # set if `observe` is defined
     discount = 1.0
     move_limit = 10_000  # an episode is truncated after this many moves
+    checks_every_call = False  # see `check_every_call`
+    _playout_room = sys.maxsize  # the least of the former move limits, for which loops may still keep arrays
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        former = vars(self).pop("rules", None) if name in BUILT_INTO_RULES else None
+        super().__setattr__(name, value)
+        if former is not None:
+            self._playout_room = former.playout_room
+            former.hand_over()
 
     # The rules.
 
@@ -82,17 +99,19 @@ class Environment(Component, ABC):
 
     def outcomes(self, position: Position) -> Mapping[int, float]:
         """What CHANCE may do, with probabilities."""
-        raise NotImplementedError
+        raise self._lacks("outcomes", "chance")
 
     def key(self, position: Position, player: int) -> int:
         """The identity of what the player observes, as a signed 64-bit integer.
 
         This default serves only to tell the outcomes of a noisy move apart. Equal positions may differ in it.
         """
+        if self.keyed and type(self).key is Environment.key:
+            raise self._lacks("key", "keyed")
         return int.from_bytes(blake2b(pickle.dumps(position), digest_size=8).digest(), signed=True)
 
     def observe(self, position: Position, player: int) -> NDArray[np.float32]:
-        raise NotImplementedError
+        raise self._lacks("observe", "observation_shape")
 
     def heuristic(self, position: Position, player: int) -> float:
         """A guess at the player's remaining return, for depth-limited search."""
@@ -117,10 +136,18 @@ class Environment(Component, ABC):
 
     @cached_property
     def rules(self) -> "Rules":
-        """The rules as function pointers, for compiled loops."""
+        """The rules as function pointers, for compiled loops. Assigning a fact makes new ones."""
         from .compiled.callbacks import CallbackRules
 
         return CallbackRules(self)
+
+    def check_every_call(self) -> None:
+        """From here on, run compiled rules in the checked mode. Results stay the same, but take longer.
+
+        A wrong index, mover, id, count or number then raises a `RulesError` with its file and line. Rules in
+        plain Python are always checked.
+        """
+        self.checks_every_call = True
 
     # Presentation.
 
@@ -171,7 +198,7 @@ class Environment(Component, ABC):
             raise UsageError(f"The actions of {self.name} cannot be listed.")
         if self.is_terminal(state):
             return []
-        return sorted(self.legal(state.position, self.acting_player(state, player)))
+        return sorted(self._checked_legal(state.position, self.acting_player(state, player)))
 
     def acting_player(self, state: State, player: int | None) -> int:
         """The player to move, checked against `player`, which is needed when EVERYONE moves."""
@@ -214,25 +241,37 @@ class Environment(Component, ABC):
     def _describe(self, position: Position) -> str:
         return str(position)
 
+    def _lacks(self, rule: str, fact: str) -> Exception:
+        if getattr(self, fact):
+            return mistakes.broken(self, rule, mistakes.missing(fact))
+        return NotImplementedError(f"{self.name} has no {rule} rule")
+
+    def _checked_legal(self, position: Position, player: int) -> Sequence[int]:
+        return mistakes.checked_ids(self, "legal", self.legal(position, player))
+
     def _check_legal(self, state: State, action: Action, player: int | None) -> None:
-        if self.actions and action not in self.legal(state.position, self.acting_player(state, player)):
+        if self.actions and action not in self._checked_legal(
+            state.position, self.acting_player(state, player)
+        ):
             raise illegal(action)
 
     def _apply_and_add(
         self, position: Position, action: Action, returns: tuple[float, ...], seed: int
     ) -> tuple[Position, tuple[float, ...]]:
-        position, rewards = self.apply(position, action, seed)
-        if len(rewards) != self.players:
-            raise ValueError(f"{self.name} must give a reward for each of its players, not {rewards}")
+        position, rewards = mistakes.checked_move(self, self.apply(position, action, seed))
         return position, tuple(map(operator.add, returns, map(float, rewards)))
 
     def _after_chance(self, position: Position, returns: tuple[float, ...], moves: int, seed: int) -> State:
-        while (mover := self.mover(position)) == CHANCE:
+        for _ in range(mistakes.CHANCE_LIMIT):
+            if type(mover := self.mover(position)) is not int or not 0 <= mover < self.players:
+                mover = mistakes.checked_mover(self, mover)
+            if mover != CHANCE:
+                return State(position, mover, returns, moves, derive_seed(seed, "move"))
             seed = derive_seed(seed, "chance")
-            odds = self.outcomes(position)
+            odds = mistakes.checked_odds(self, self.outcomes(position))
             (outcome,) = random.Random(seed).choices(list(odds), list(odds.values()))
             position, returns = self._apply_and_add(position, outcome, returns, seed)
-        return State(position, mover, returns, moves, derive_seed(seed, "move"))
+        raise mistakes.broken(self, "mover", mistakes.endless_chance())
 
 
 def illegal(action: Action) -> UsageError:

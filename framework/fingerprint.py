@@ -9,24 +9,23 @@ import re
 import sys
 import sysconfig
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from dis import EXTENDED_ARG, get_instructions, opmap
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, cached_property, partial
 from hashlib import sha256
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, resolve_name
 from pathlib import PurePath
-from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType
-from typing import Any, NamedTuple
+from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
+from typing import Any
 
 import numpy as np
 
+from .bytecode import read_code, stable_text
+
 ATOMS = {type(None), bool, float, complex, bytes, range, slice}
-LOAD_GLOBAL = opmap["LOAD_GLOBAL"]
 STANDARD_FOLDER = sysconfig.get_path("stdlib")
 FOUNDATIONS = {"builtins", "numpy", "numba", "llvmlite", "pydantic"}  # never followed, like Python's own
-ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 INSTALLED = re.compile(r"[/\\](site|dist)-packages[/\\]")
 
 
@@ -44,6 +43,8 @@ def fingerprint(*objects: Any) -> str:
 class Survey:
     """One walk over all that some objects refer to. `reached` holds what it met, by id."""
 
+    opaque: tuple[str, ...] = ("framework.compiled.",)  # where classes count by name, though functions do not
+
     def __init__(self, *objects: Any) -> None:
         self.reached: dict[int, tuple[int, Any]] = {}
         self._hash, self._pending = sha256(), deque[Any]()
@@ -53,7 +54,7 @@ class Survey:
         for root in objects:
             owner = root if isinstance(root, type | FunctionType) else type(root)
             for part in getattr(owner, "__mro__", [owner]):
-                self._follow(part.__module__)
+                self.follow(part.__module__)
         self.add(objects)
 
     def add(self, value: Any) -> None:
@@ -76,15 +77,15 @@ class Survey:
         if isinstance(value, FunctionType):
             return self._function(value)
         if isinstance(value, type):
-            if not self._is_followed(value.__module__) or _is_kernel(value.__module__):
+            if not self._opens(value.__module__) or value.__module__.startswith(self.opaque):
                 return _name(value), getattr(value, "_fields", None)
             return value.__name__, value.__bases__, _members(vars(value))
         if isinstance(value, ModuleType):
-            if not _is_foundation(_package(value.__name__)):
+            if not is_foundation(value.__name__):
                 self._modules[value] = set()
-            return () if self._is_followed(value.__name__) else (value.__name__, _version(value.__name__))
+            return () if self.is_followed(value.__name__) else (value.__name__, _version(value.__name__))
         if isinstance(value, Mapping):
-            return type(value), *((key, value[key]) for key in sorted(value, key=_order))
+            return type(value), *((key, value[key]) for key in sorted(value, key=stable_text))
         if isinstance(value, list | deque | bytearray):
             return type(value), *value
         return type(value), *self._state(value)
@@ -93,11 +94,11 @@ class Survey:
         """What stands for a module that a function imports: its code, since importing may be slow."""
         digests, pending = {}, [name]
         while pending:
-            if (name := pending.pop()) not in digests and self._is_followed(name) and not _is_kernel(name):
+            if (name := pending.pop()) not in digests and self.is_followed(name) and not _is_kernel(name):
                 digests[name] = ""
                 with suppress(Exception):  # it may be a name within a module, or be broken and never needed
                     spec = _find(name)
-                    code = _read(spec.loader.get_code(name))
+                    code = read_code(spec.loader.get_code(name))
                     digests[name] = code.digest
                     pending += _absolute(code.imports, spec.parent)
         return tuple(sorted(digests.values()))
@@ -112,7 +113,7 @@ class Survey:
         if kind in ATOMS:
             return repr(value)
         if isinstance(value, tuple | set | frozenset):
-            items = value if isinstance(value, tuple) else sorted(value, key=_order)
+            items = value if isinstance(value, tuple) else sorted(value, key=stable_text)
             return f"{'' if kind is tuple else self._text(kind)}({','.join(map(self._text, items))})"
         if isinstance(value, np.dtype):
             return repr(value)
@@ -130,13 +131,12 @@ class Survey:
             with suppress(ValueError):  # an empty cell
                 cells.append(cell.cell_contents)
         if hasattr(function, "is_inline"):
-            self._follow(function.__module__)
-        home = scope.get("__name__") or "__main__"
-        if not self._is_followed(home) or (_is_kernel(home) and not home.startswith("framework.compiled.")):
+            self.follow(function.__module__)
+        if not self._opens(scope.get("__name__") or "__main__"):
             return _name(function), *(
                 cell for cell in cells if isinstance(cell, FunctionType)
             )  # a decorator's
-        code = _read(function.__code__)
+        code = read_code(function.__code__)
         self._attributes |= code.attributes
         return (
             code.digest,
@@ -162,79 +162,35 @@ class Survey:
             return (value.__func__,)
         if "__wrapped__" in getattr(value, "__dict__", ()):
             if home.startswith("numba."):
-                self._follow(value.__wrapped__.__module__)
+                self.follow(value.__wrapped__.__module__)
             return value.__wrapped__, getattr(value, "targetoptions", None)
-        if self._is_followed(home):
+        if self._opens(home):
             slots = {name: getattr(value, name, None) for name in getattr(value, "__slots__", ())}
             number = value.real if isinstance(value, int | float) else None
             return number, _members(getattr(value, "__dict__", slots))
         with suppress(Exception):  # a table or tensor, whose text would leave numbers out
             return (value.toarray() if hasattr(value, "toarray") else value.__array__(),)
-        return (ADDRESS.sub("", repr(value)),)
+        return (stable_text(value),)
 
     def _counts(self, module: ModuleType, member: Any) -> bool:
         """Of a library only tables and compiled functions do: the rest may change as it runs."""
         return (
-            self._is_followed(module.__name__)
+            self.is_followed(module.__name__)
             or isinstance(member, tuple | np.ndarray | np.generic | np.dtype)
             or (isinstance(member, FunctionType) and hasattr(member, "is_inline"))
             or type(member).__module__.startswith("numba.")
         )
 
-    def _follow(self, module: str | None) -> None:
-        if not _is_foundation(package := _package(module)):
-            self._followed.add(package)
+    def _opens(self, module: str) -> bool:
+        return module.startswith("framework.compiled.") if _is_kernel(module) else self.is_followed(module)
 
-    def _is_followed(self, module: str | None) -> bool:
+    def follow(self, module: str | None) -> None:
+        """From here on, look into this module's package even if it is an installed library."""
+        if not is_foundation(module):
+            self._followed.add(_package(module))
+
+    def is_followed(self, module: str | None) -> bool:
         return (package := _package(module)) in self._followed or not _is_library(package)
-
-
-class _Code(NamedTuple):
-    digest: str
-    globals: tuple[str, ...]
-    attributes: frozenset[str]
-    imports: tuple[str, ...]  # with a dot for each level of a relative import
-
-
-@lru_cache(maxsize=4096)
-def _read(code: CodeType) -> _Code:
-    """What a function's bytecode is and mentions, with that of the functions inside it."""
-    inner = [_read(constant) for constant in code.co_consts if isinstance(constant, CodeType)]
-    names, extension, operations = [], 0, code.co_code[::2]
-    for operation, argument in zip(operations, code.co_code[1::2], strict=True):  # `dis` is far slower
-        if operation == LOAD_GLOBAL:
-            names.append(code.co_names[(extension | argument) >> 1])
-        extension = (extension | argument) << 8 if operation == EXTENDED_ARG else 0
-    imports = list(_imports(code)) if opmap["IMPORT_NAME"] in operations else []
-    for other in inner:
-        names += other.globals
-        imports += other.imports
-    constants = [None if isinstance(constant, CodeType) else _order(constant) for constant in code.co_consts]
-    arguments = code.co_argcount, code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-    parts = (
-        code.co_code,
-        code.co_exceptiontable,
-        code.co_names,
-        arguments,
-        constants,
-        [c.digest for c in inner],
-    )
-    return _Code(
-        sha256(ascii(parts).encode()).hexdigest(),
-        tuple(name for name in dict.fromkeys(names) if not name.startswith("__")),
-        frozenset(name for name in code.co_names if not name.startswith("__")).union(
-            *(other.attributes for other in inner)
-        ),
-        tuple(imports),
-    )
-
-
-def _imports(code: CodeType) -> Iterator[str]:
-    steps = [step for step in get_instructions(code) if step.opcode != EXTENDED_ARG]
-    for level, names, step in zip(steps, steps[1:], steps[2:], strict=False):
-        if step.opname == "IMPORT_NAME":
-            yield (module := "." * level.argval + step.argval)
-            yield from (f"{module}{'.' * bool(step.argval)}{name}" for name in names.argval or ())
 
 
 def _find(module: str) -> Any:
@@ -273,15 +229,6 @@ def _without_folder(text: str) -> str:
     return text
 
 
-def _order(value: Any) -> str:
-    """A text to sort by that no hash seed changes."""
-    if isinstance(value, tuple | frozenset):
-        return str(
-            list(map(_order, value)) if isinstance(value, tuple) else ("set", sorted(map(_order, value)))
-        )
-    return repr(value) if type(value) is str else ADDRESS.sub("", repr(value))
-
-
 def _name(value: Any) -> str:
     return f"{value.__module__}.{value.__qualname__} {_version(value.__module__)}"
 
@@ -298,7 +245,9 @@ def _is_kernel(module: str) -> bool:
     return _package(module) == "framework" and not module.startswith("framework.plugins")
 
 
-def _is_foundation(package: str) -> bool:
+def is_foundation(module: str | None) -> bool:
+    """Whether a module belongs to Python itself, or to a library whose version says all about it."""
+    package = _package(module)
     return package in FOUNDATIONS or (package in sys.stdlib_module_names and _is_library(package))
 
 

@@ -6,34 +6,59 @@ import random
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from numbers import Integral, Real
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from . import mistakes
 from .agents import Agent, Decision, Learner, Seat
-from .compiled import Array, Batch, CompiledEnvironment, Record, call, compiled, new_stream
+from .compiled import Array, Batch, Record, call, compiled, new_stream
+from .compiled.trial import try_out
 from .component import Component
 from .context import Run
 from .environment import CHANCE, EVERYONE, NOBODY, Action, Environment, Position, State
+from .errors import RulesError
 from .evaluation import Evaluator
+from .seeds import derive_seed
 from .statistics import Estimate, flatten
 from .tracking import Journal
+
+STARTS = 50  # that are compared, where the start is declared to be fixed
 
 
 class BrokenContract(AssertionError):
     """A component does not keep the contract of its kind."""
 
 
+class BrokenRules(BrokenContract, RulesError):
+    """An environment does not."""
+
+
 def check_environment(env: Environment, episodes: int = 5, moves: int = 200) -> None:
-    """Plays random episodes of up to `moves`, and holds the rules to what the environment declares."""
+    """Plays random episodes of up to `moves`, and holds the rules to what the environment declares.
+
+    Compiled rules run in the checked mode meanwhile, and first play up to a second of further episodes.
+    """
     _check_component(env)
-    _require(env, 0 <= env.discount <= 1, f"its discount, {env.discount}, is not from 0 to 1")
+    was_checked, env.checks_every_call = env.checks_every_call, True
+    try:
+        _check_environment(env, episodes, moves)
+    except RulesError as error:
+        raise BrokenRules(str(error)) from None
+    finally:
+        env.checks_every_call = was_checked
+
+
+def _check_environment(env: Environment, episodes: int, moves: int) -> None:
+    if env.rules.flat:
+        try_out(env.rules)
     for fact, rule in (("chance", "outcomes"), ("keyed", "key"), ("observation_shape", "observe")):
-        own = getattr(env.functions if isinstance(env, CompiledEnvironment) else type(env), rule)
-        is_missing = getattr(env, fact) and own in (None, getattr(Environment, rule))
-        _require(env, not is_missing, f"it declares `{fact}`, but has no {rule} rule")
+        if getattr(env, fact) and getattr(type(env), rule) is getattr(Environment, rule):
+            raise mistakes.broken(env, rule, mistakes.missing(fact))
+    if env.fixed_start:
+        _check_fixed_start(env)
     for seed in range(episodes):
         if env.simulated:
             _check_rules(env, seed, moves)
@@ -135,7 +160,8 @@ def trial_run(seed: int = 0, workers: int = 1, opponent: Seat | None = None) -> 
 
 def _require(component: Any, holds: object, problem: str) -> None:
     if not holds:
-        raise BrokenContract(f"{component.name}: {problem}.")
+        kind = BrokenRules if isinstance(component, Environment) else BrokenContract
+        raise kind(f"{component.name}: {problem}.")
 
 
 def _check_component(component: Component) -> None:
@@ -147,21 +173,30 @@ def _check_component(component: Component) -> None:
     _require(component, is_kept, "its options change when they are stored and read again")
 
 
+def _check_fixed_start(env: Environment) -> None:
+    def start(seed: int) -> object:
+        position = env.reset(seed)
+        return position if env.rules.flat else _sight(env, position)
+
+    first = start(0)
+    is_fixed = all(start(derive_seed(0, "start", number)) == first for number in range(STARTS))
+    _require(env, is_fixed, "it declares `fixed_start`, but its start depends on the seed")
+
+
 def _check_rules(env: Environment, seed: int, moves: int) -> None:
     """Walks over positions, so that it sees CHANCE move too."""
     rng, position = random.Random(seed), env.reset(seed)
     is_repeated = _sight(env, env.reset(seed)) == _sight(env, position)
     _require(env, is_repeated, "one seed gives two starts. Draw all randomness from `seed`")
     for _ in range(min(moves, env.move_limit)):
+        before = _sight(env, position)
         if (mover := env.mover(position)) == NOBODY:
             return
-        before, action = _sight(env, position), _random_action(env, position, rng)
+        action = _random_action(env, position, rng)
         if action is None:
             return
         luck = rng.getrandbits(63)
-        after, rewards = env.apply(position, action, luck)
-        is_paid = np.shape(rewards) == (env.players,) and np.isfinite(rewards).all()
-        _require(env, is_paid, f"apply gives the rewards {rewards}, not a number for each player")
+        after, rewards = mistakes.checked_move(env, env.apply(position, action, luck))
         _require(env, _sight(env, position) == before, "apply changes its position. Return a new one")
         again, repaid = env.apply(position, action, luck if env.noisy else rng.getrandbits(63))
         mend = "Draw all randomness from `seed`" if env.noisy else "Let CHANCE move, or declare `noisy`"
@@ -231,41 +266,20 @@ def _playout(rules: Record, state: Array, rewards: Array, rng: Record, actions: 
 
 def _sight(env: Environment, position: Position) -> list[object]:
     """All that the rules say of a position, each answer checked."""
-    mover = env.mover(position)
-    movers = {*range(env.players), NOBODY}
-    movers |= {who for who, may in ((CHANCE, env.chance), (EVERYONE, env.simultaneous)) if may}
-    mend = "CHANCE needs `chance`, EVERYONE `simultaneous`, and a player a number below `players`"
-    _require(env, mover in movers, f"mover gives {mover!r}. {mend}")
-    seen: list[object] = [mover]
+    mover = mistakes.checked_mover(env, env.mover(position))
     if mover == CHANCE:
-        odds = env.outcomes(position)
-        _require(env, _is_distribution(list(odds.values())), f"the odds of CHANCE do not sum to 1: {odds}")
-        return [*seen, _checked_ids(env, "outcomes", list(odds)), list(odds.values())]
-    seen.append(env.render(State(position, mover, (0.0,) * env.players, 0, 0)))
+        return [mover, *mistakes.checked_odds(env, env.outcomes(position)).items()]
+    seen: list[object] = [mover, env.render(State(position, mover, (0.0,) * env.players, 0, 0))]
     for player in _deciders(env, mover):
         if env.actions:
-            seen.append(_checked_ids(env, "legal", list(env.legal(position, player))))
+            seen.append(list(mistakes.checked_ids(env, "legal", env.legal(position, player))))
         if env.keyed:
-            seen.append(key := env.key(position, player))
-            is_key = isinstance(key, Integral) and -(2**63) <= int(key) < 2**63
-            _require(env, is_key, f"key gives {key!r}, not a signed 64-bit integer")
+            seen.append(key := mistakes.checked_key(env, env.key(position, player)))
+            _require(env, key < 2**63, f"key gives {key!r}, not a signed 64-bit integer")
         if env.observation_shape:
-            observation = np.asarray(env.observe(position, player))
-            shapes = f"{observation.shape}, not its observation_shape, {env.observation_shape}"
-            _require(env, observation.shape == env.observation_shape, f"observe gives the shape {shapes}")
-            _require(env, np.isfinite(observation).all(), "observe gives numbers that are not finite")
-            seen.append(observation.tobytes())
-        _require(env, math.isfinite(env.heuristic(position, player)), "heuristic is not finite")
+            seen.append(mistakes.checked_observation(env, env.observe(position, player)).tobytes())
+        mistakes.checked_guess(env, env.heuristic(position, player))
     return seen
-
-
-def _checked_ids(env: Environment, rule: str, ids: list[int]) -> list[int]:
-    _require(env, ids, f"{rule} gives nothing. Add a pass, or let mover give NOBODY")
-    is_valid = len(set(ids)) == len(ids) and all(
-        isinstance(i, Integral) and 0 <= int(i) < env.actions for i in ids
-    )
-    _require(env, is_valid, f"{rule} gives {ids}, not different ids below `actions`, {env.actions}")
-    return ids
 
 
 def _deciders(env: Environment, mover: int) -> Sequence[int]:

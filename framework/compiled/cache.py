@@ -1,84 +1,137 @@
-"""A disk cache of machine code that is never stale, and that processes can share.
+"""A disk cache of machine code that is never stale, that processes can share, and that may fail.
 
-numba checks only the file of a cached function, so it would run old code after a helper or a constant
-changed elsewhere. It also writes an index before the code that it points to, so that a second process, or
-the next one after a kill, can load the wrong code. Here an entry is one file, renamed into place, and it is
-stamped with every source file that the function's module imports.
+numba's own cache looks only at the file of a function, so it would run old code after a helper or a table
+changed elsewhere. Here an entry is named by a digest of all that the code depends on. It is one file with a
+checksum, renamed into place. An entry that cannot be read or written only costs a compilation.
 """
 
-import ast
+import copy
+import os
 import pickle
 import sys
-import sysconfig
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
-from importlib.util import resolve_name
 from pathlib import Path
+from types import FunctionType
 from typing import Any
+from uuid import uuid4
 
+import llvmlite
 import numba
-from numba.core import caching
+import numpy as np
+from numba.core import caching, config, serialize, sigutils, typing
+from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
+from numba.misc.appdirs import user_cache_dir
 
-LIBRARY_FOLDERS = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
-compiling_packages = {"framework"}  # installed packages whose files are followed too
+from ..errors import notify
+from .dependencies import Dependencies, forget_stale_helpers, note_compiled
 
-
-class Cache(caching.FunctionCache):  # type: ignore[misc]
-    def __init__(self, function: Any) -> None:
-        super().__init__(function)
-        self._cache_file = _Entries(self.cache_path, self._impl.filename_base, _stamp(function.__module__))
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        """Without numba's refresh of all that it can compile, which takes a third of a second."""
-        rtsys.initialize(context)
-        return self._load_overload(signature, context)
+SUFFIX = ".playout"
+FOLDER_BYTES = 200 * 2**20  # beyond this, the entries that were used longest ago are deleted
+BLOCK_BYTES = 4096  # what even the smallest file takes
+# numba's settings that change machine code.
+SETTINGS = "BOUNDSCHECK DEBUGINFO_DEFAULT DISABLE_INTEL_SVML LOOP_VECTORIZE OPT SLP_VECTORIZE"
 
 
-class _Entries(caching.IndexDataCacheFile):  # type: ignore[misc]
-    def save(self, key: Any, code: Any) -> None:
-        with self._open_for_write(self._path(key)) as file:
-            file.write(self._source_stamp + self._dump((key, code)))
+class Entries:
+    """The files that are cached for the code of one source file."""
 
-    def load(self, key: Any) -> Any:
-        with suppress(OSError), self._path(key).open("rb") as file:
-            if file.read(len(self._source_stamp)) == self._source_stamp:
-                stored_key, code = pickle.load(file)
-                return code if stored_key == key else None
+    def __init__(self, source: str) -> None:
+        beside = [Path(source).absolute().parent / "__pycache__"] if os.path.isfile(source) else []  # noqa: PTH113
+        chosen = config.CACHE_DIR and [Path(config.CACHE_DIR, "playout")]
+        self._folders = chosen or [*beside, Path(user_cache_dir("playout", appauthor=False))]
+
+    def read(self, key: str) -> bytes | None:
+        for folder in self._folders:
+            with suppress(OSError):
+                stored = (path := folder / (key + SUFFIX)).read_bytes()
+                if stored[:32] == sha256(key.encode() + stored[32:]).digest():
+                    with suppress(OSError):
+                        os.utime(path)
+                    return stored[32:]
         return None
 
-    def _path(self, key: Any) -> Path:
-        return Path(self._data_path(self._data_name(int(sha256(repr(key).encode()).hexdigest()[:12], 16))))
+    def write(self, key: str, content: bytes) -> None:
+        for folder in self._folders:
+            draft = folder / (uuid4().hex + SUFFIX)  # if a kill leaves it, it ages like an entry
+            try:
+                folder.mkdir(parents=True, exist_ok=True)
+                draft.write_bytes(sha256(key.encode() + content).digest() + content)
+                draft.replace(folder / (key + SUFFIX))
+                return _prune(folder)
+            except OSError as error:
+                cause = error.strerror
+                with suppress(OSError):
+                    draft.unlink()
+        return _say_once(f"Compiled code is not cached: {cause}. Set NUMBA_CACHE_DIR to a folder with room.")
 
 
-@cache
-def _stamp(module: str) -> bytes:
-    digests: dict[str, bytes] = {}
-    pending = [module]
-    while pending:
-        if (name := pending.pop()) not in digests:
-            digests[name], imported = _read(name)
-            pending.extend(filter(_is_followed, imported))
-    return sha256(b"".join([numba.__version__.encode(), *sorted(digests.values())])).digest()
+class Cache(caching.NullCache):  # type: ignore[misc]
+    """What a numba dispatcher asks before it compiles `function`, and tells afterwards."""
+
+    def __init__(self, function: FunctionType, flags: dict[str, Any], lines: bool) -> None:
+        self._function, self._name, self._flags, self._lines = function, function.__qualname__, flags, lines
+        self._keys: dict[Any, str] = {}  # of the signatures that are being compiled
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        arguments, result = sigutils.normalize_signature(signature)
+        dependencies = Dependencies(self._function, lines=self._lines)
+        note_compiled(self._function, dependencies.digest())
+        dependencies.add((self._name, tuple(arguments), result, self._flags, _toolchain(context)))
+        key = dependencies.digest()[:32]
+        with suppress(Exception):
+            if stored := self._entries().read(key):
+                return _rebuild(stored, tuple(arguments), context)
+        _say_once("Compiling for first use. This takes some seconds, and is cached for later runs.")
+        forget_stale_helpers(dependencies)
+        self._keys[signature] = key
+        # Machine code is linked by name, and another process may have compiled another closure of this name.
+        self._function.__qualname__ = f"{self._name}_{key}"
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        key = self._keys.pop(signature)
+        if compiled.lifted or compiled.library.has_dynamic_globals:  # it holds addresses of this process
+            return
+        # The loader knows the arguments' types, and pickled classes and functions would come back as copies.
+        description = copy.copy(compiled.fndesc)
+        description.argtypes = None
+        result = compiled.signature.return_type
+        bare = compiled._replace(fndesc=description, signature=result, type_annotation="")
+        with suppress(pickle.PicklingError, TypeError):
+            self._entries().write(key, serialize.dumps(bare._reduce()))
+
+    def _entries(self) -> Entries:
+        return Entries(self._function.__code__.co_filename)
 
 
-def _is_followed(module: str) -> bool:
-    file = getattr(sys.modules.get(module), "__file__", None) or ""
-    is_ours = module.partition(".")[0] in compiling_packages or not file.startswith(LIBRARY_FOLDERS)
-    # The kernel's front page only passes names on; its constants come in through framework.compiled.
-    return file.endswith(".py") and is_ours and module != "framework"
+def _rebuild(stored: bytes, arguments: tuple[Any, ...], context: Any) -> Any:
+    """Without numba's refresh of all that it can compile, which takes a third of a second."""
+    rtsys.initialize(context)
+    library, description, environment, result, *rest = pickle.loads(stored)
+    description.argtypes = arguments
+    signature = typing.signature(result, *arguments)
+    return CompileResult._rebuild(context, library, description, environment, signature, *rest)
 
 
-@cache
-def _read(module: str) -> tuple[bytes, list[str]]:
-    """The digest of a module's source, and what its top level may import."""
-    source = Path(sys.modules[module].__file__ or "").read_bytes()
-    imported = []
-    for node in ast.parse(source).body:
-        if isinstance(node, ast.Import):
-            imported += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            origin = resolve_name("." * node.level + (node.module or ""), sys.modules[module].__package__)
-            imported += [origin, *(f"{origin}.{alias.name}" for alias in node.names)]
-    return sha256(source).digest(), imported
+def _toolchain(context: Any) -> str:
+    versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
+    return repr(
+        (versions, context.codegen().magic_tuple(), [getattr(config, name) for name in SETTINGS.split()])
+    )
+
+
+def _prune(folder: Path) -> None:
+    entries, total = [], 0
+    for path in folder.glob("*" + SUFFIX):
+        with suppress(OSError):  # another process may prune too
+            entries.append((path.stat(), path))
+    for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime_ns):
+        if (total := total + max(status.st_size, BLOCK_BYTES)) > FOLDER_BYTES:
+            with suppress(OSError):
+                path.unlink()
+
+
+_say_once = cache(notify)

@@ -5,9 +5,8 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
-
-from ..environment import EVERYONE, NOBODY, Environment, Position
+from .. import mistakes
+from ..environment import CHANCE, EVERYONE, NOBODY, Environment, Position
 from ..interrupts import Shelter, guarded
 from .jit import Array
 from .rules import SIGNATURES, Rules
@@ -28,9 +27,10 @@ AFTER_FAILURE = {"player": NOBODY, "legal": 1, "outcomes": 1}
 class CallbackRules(Shelter, Rules):
     flat = False
 
-    def __init__(self, env: Environment) -> None:
+    def __init__(self, env: Environment, positions: dict[int, Position] | None = None) -> None:
         super().__init__(env, state_bytes=1)
-        self._positions: dict[int, Position] = {}
+        self._positions = {} if positions is None else positions
+        self._movers, self._chance_moves = mistakes.possible_movers(env), 0
         self._every_action = range(env.actions)
         self._every_id = (ctypes.c_int32 * env.actions)(*self._every_action)
         names = ["reset", "player", "legal", "apply", "outcomes", "key", "observe", "copy"]
@@ -40,6 +40,9 @@ class CallbackRules(Shelter, Rules):
         self._callbacks = {name: self._callback(name, getattr(self, f"_{name}")) for name in names}
         addresses = {name: ctypes.cast(f, ctypes.c_void_p).value or 0 for name, f in self._callbacks.items()}
         self._table = self._new_table(**addresses)
+
+    def hand_over(self) -> None:
+        self.env.rules = CallbackRules(self.env, self._positions)  # so that episodes under way go on
 
     def store(self, position: Position, state: Array) -> None:
         self._positions[state.ctypes.data] = position
@@ -51,7 +54,9 @@ class CallbackRules(Shelter, Rules):
         env = self.env
         # A pointer to a whole array is filled in one assignment, and never past its end.
         c_types = C_TYPES | {
-            "*int32": ctypes.POINTER(ctypes.c_int32 * (env.move_limit if name == "playout" else env.actions)),
+            "*int32": ctypes.POINTER(
+                ctypes.c_int32 * (self.playout_room if name == "playout" else env.actions)
+            ),
             "*float32": ctypes.POINTER(ctypes.c_char * (4 * math.prod(env.observation_shape))),
         }
         result, parameters = SIGNATURES[name]
@@ -62,47 +67,60 @@ class CallbackRules(Shelter, Rules):
         self._positions[state] = self.env.reset(_take_seed(rng))
 
     def _player(self, setup: int, state: int) -> int:
-        return int(self.env.mover(self._positions[state]))
+        mover = self.env.mover(self._positions[state])
+        if type(mover) is not int or mover not in self._movers:
+            mover = mistakes.checked_mover(self.env, mover)
+        if mover != CHANCE:
+            self._chance_moves = 0
+        elif self._chance_moves < mistakes.CHANCE_LIMIT:
+            self._chance_moves += 1
+        else:
+            self._chance_moves = 0
+            raise mistakes.broken(self.env, "mover", mistakes.endless_chance())
+        return mover
 
     def _legal(self, setup: int, state: int, player: int, actions: Any) -> int:
         listed = self.env.legal(self._positions[state], player)
         if type(listed) is range and listed == self._every_action:
             actions[0] = self._every_id
             return len(listed)
-        return self._write_actions(list(listed), actions)
+        return _write_actions(mistakes.checked_ids(self.env, "legal", listed), actions)
 
     def _apply(self, setup: int, state: int, action: Any, rewards: Any, rng: Any) -> None:
         env, position = self.env, self._positions[state]
         if env.simultaneous and env.mover(position) == EVERYONE:
             action = tuple(action // env.actions**player % env.actions for player in range(env.players))
-        self._positions[state], earned = env.apply(position, action, _take_seed(rng) if env.noisy else 0)
-        self._add_rewards(earned, rewards)
+        result = env.apply(position, action, _take_seed(rng) if env.noisy else 0)
+        self._positions[state], earned = mistakes.checked_move(env, result)
+        _add_rewards(earned, rewards)
 
     def _playout(self, setup: int, state: int, rewards: Any, rng: Any, actions: Any, movers: Any) -> int:
-        earned, played, players = self.env.playout(self._positions[state], _take_seed(rng))
-        self._add_rewards(earned, rewards)
-        if (count := len(played)) <= self.env.move_limit:
-            actions.contents[:count], movers.contents[:count] = played, players
+        env = self.env
+        earned, played, players = mistakes.checked_playout(
+            env, env.playout(self._positions[state], _take_seed(rng))
+        )
+        _add_rewards(earned, rewards)
+        if (count := len(played)) > self.playout_room:
+            return max(count, env.move_limit + 1)  # which makes the loop play on by itself
+        actions.contents[:count], movers.contents[:count] = played, players
         return count
 
     def _outcomes(self, setup: int, state: int, actions: Any, probabilities: Any) -> int:
-        odds = self.env.outcomes(self._positions[state])
-        count = self._write_actions(list(odds), actions)
+        odds = mistakes.checked_odds(self.env, self.env.outcomes(self._positions[state]))
+        count = _write_actions(list(odds), actions)
         for index, probability in enumerate(odds.values()):
             probabilities[index] = probability
         return count
 
     def _key(self, setup: int, state: int, player: int) -> int:
-        return int(self.env.key(self._positions[state], player))
+        return mistakes.checked_key(self.env, self.env.key(self._positions[state], player))
 
     def _observe(self, setup: int, state: int, player: int, out: Any) -> None:
-        observation = np.asarray(self.env.observe(self._positions[state], player), np.float32)
-        if observation.shape != self.env.observation_shape:
-            raise ValueError(f"{self.env.name} observes {observation.shape}, not its observation_shape")
-        out.contents.raw = observation.tobytes()
+        observation = self.env.observe(self._positions[state], player)
+        out.contents.raw = mistakes.checked_observation(self.env, observation).tobytes()
 
     def _heuristic(self, setup: int, state: int, player: int) -> float:
-        return float(self.env.heuristic(self._positions[state], player))
+        return mistakes.checked_guess(self.env, self.env.heuristic(self._positions[state], player))
 
     def _is_cut(self, setup: int, state: int) -> int:
         return int(self.env.is_cut(self._positions[state]))
@@ -110,21 +128,16 @@ class CallbackRules(Shelter, Rules):
     def _copy(self, setup: int, target: int, source: int) -> None:
         self._positions[target] = self._positions[source]
 
-    def _write_actions(self, listed: Sequence[int], actions: Any) -> int:
-        count, limit = len(listed), self.env.actions
-        if not (0 < count <= limit and min(listed) >= 0 and max(listed) < limit):
-            raise ValueError(
-                f"{self.env.name} must list 1 to {limit} actions from 0 to {limit - 1}, not {listed}"
-            )
-        actions.contents[:count] = listed
-        return count
 
-    def _add_rewards(self, earned: Sequence[float], rewards: Any) -> None:
-        if len(earned) != self.env.players:
-            raise ValueError(f"{self.env.name} must give a reward for each of its players, not {earned}")
-        for player, reward in enumerate(earned):
-            if reward:
-                rewards[player] += reward
+def _write_actions(listed: Sequence[int], actions: Any) -> int:
+    actions.contents[: len(listed)] = listed
+    return len(listed)
+
+
+def _add_rewards(earned: Sequence[float], rewards: Any) -> None:
+    for player, reward in enumerate(earned):
+        if reward:
+            rewards[player] += reward
 
 
 def _take_seed(rng: Any) -> int:

@@ -1,37 +1,42 @@
 """Environments whose rules are compiled."""
 
-import threading
+from abc import ABCMeta
 from collections.abc import Mapping, Sequence
-from functools import cache, cached_property
-from hashlib import sha256
-from types import FunctionType
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numba import from_dtype, types
 from numpy.typing import NDArray
 
 from ..environment import CHANCE, EVERYONE, NOBODY, Action, Environment, Position, State, illegal
-from ..errors import UsageError, suggest
 from . import call
-from .jit import Array, Record, compiled, inline
-from .rules import SIGNATURES, Functions, Rules
-from .streams import STREAM
+from .jit import Array, Record, inline
+from .rules import Functions
+from .workspace import CompiledRules, Workspace, rules_of, sizes
 
 REFUSED = -100  # in place of a mover
 
 
-class CompiledEnvironment(Environment):
+class _NotingFacts(ABCMeta):
+    def __call__(cls, *arguments: Any, **keywords: Any) -> Any:
+        env = super().__call__(*arguments, **keywords)
+        env._own_sizes, env._own_move_limit = sizes(env), env.move_limit
+        return env
+
+
+class CompiledEnvironment(Environment, metaclass=_NotingFacts):
     """A subclass gives `functions`, `state_layout` and `setup`. A position is the state's bytes, stamped."""
 
     functions: Functions
     state_layout: np.dtype[np.void]
     setup: Record
     tail_length: int | None = None  # rows in use of the layout's last field; the rest is never stored
+    _own_sizes: tuple[Any, ...] | None = None  # as `__init__` has left them, and the rules count on
+    _own_move_limit = 0
 
     @cached_property
-    def rules(self) -> "CompiledRules":
-        return CompiledRules(self)
+    def rules(self) -> CompiledRules:
+        return rules_of(self)
 
     def view(self, position: Position) -> Record:
         """A copy of a position's named fields, for drawing and measuring."""
@@ -49,11 +54,17 @@ class CompiledEnvironment(Environment):
 
     def mover(self, position: Position) -> int:
         own = self.rules.workspace.holding(position)
-        return call.player(own.table, own.state) if own.mover is None else own.mover
+        return own.checked(call.player(own.table, own.state)) if own.mover is None else own.mover
 
     def legal(self, position: Position, player: int) -> Sequence[int]:
         own = self.rules.workspace.holding(position)
-        return own.actions[: call.legal(own.table, own.state, player, own.actions)].tolist()
+        count = call.legal(own.table, own.state, player, own.actions)
+        if own.has_mistake[0]:
+            error = own.take_mistake()
+            if self.mover(position) in (player, EVERYONE):
+                raise error
+            return []  # the rules need not answer for a player who is not to move
+        return own.actions[:count].tolist()
 
     def apply(self, position: Position, action: Action, seed: int) -> tuple[Position, Sequence[float]]:
         is_joint = isinstance(action, tuple | list)
@@ -66,101 +77,42 @@ class CompiledEnvironment(Environment):
             raise illegal(action)
         own = self.rules.workspace.holding(position).about_to_change(seed)
         mover = _apply(own.table, own.state, joint, is_joint, own.rewards, own.streams, own.actions, own.odds)
-        if mover == REFUSED:
+        if mover == REFUSED and not own.has_mistake[0]:
             raise illegal(action)
         return own.fetch(mover), own.rewards.tolist()
 
     def outcomes(self, position: Position) -> Mapping[int, float]:
         own = self._workspace_for("outcomes", position)
-        count = call.outcomes(own.table, own.state, own.actions, own.odds)
+        count = own.checked(call.outcomes(own.table, own.state, own.actions, own.odds))
         return dict(zip(own.actions[:count].tolist(), own.odds[:count].tolist(), strict=True))
 
     def key(self, position: Position, player: int) -> int:
         own = self._workspace_for("key", position)
-        return call.key(own.table, own.state, player)
+        return own.checked(call.key(own.table, own.state, player))
 
     def observe(self, position: Position, player: int) -> NDArray[np.float32]:
         own, out = self._workspace_for("observe", position), np.empty(self.observation_shape, np.float32)
         call.observe(own.table, own.state, player, out.reshape(-1))
-        return out
+        return own.checked(out)
 
     def heuristic(self, position: Position, player: int) -> float:
         own = self.rules.workspace.holding(position)
-        return call.heuristic(own.table, own.state, player)
+        return own.checked(call.heuristic(own.table, own.state, player))
 
     def _describe(self, position: Position) -> str:
         fields = self.view(position)
         return "\n".join(f"{name}: {fields[name]}" for name in self.state_layout.names or ())
 
+    def _checked_legal(self, position: Position, player: int) -> Sequence[int]:
+        return self.legal(position, player)
+
     def _check_legal(self, state: State, action: Action, player: int | None) -> None:
         """`apply` does."""
 
-    def _workspace_for(self, rule: str, position: Position) -> "Workspace":
+    def _workspace_for(self, rule: str, position: Position) -> Workspace:
         if getattr(self.functions, rule) is None:
             raise NotImplementedError(f"{self.name} has no {rule} rule")
         return self.rules.workspace.holding(position)
-
-
-class CompiledRules(Rules):
-    def __init__(self, env: CompiledEnvironment) -> None:
-        state_bytes = env.state_layout.itemsize
-        if env.tail_length is not None:
-            tail, offset = list((env.state_layout.fields or {}).values())[-1][:2]
-            state_bytes = offset + env.tail_length * tail.itemsize // tail.shape[0]
-        super().__init__(env, state_bytes)
-        self.addresses = _compile(env.functions, env.setup.dtype, env.state_layout)
-        self.stamp = sha256(f"{type(env).__name__}{env.options!r}".encode()).digest()[:8]
-        self.workspace = Workspace(self, env.setup)
-
-    def store(self, position: Position, state: Array) -> None:
-        state.data[:] = self.unstamped(position)
-
-    def fetch(self, state: Array) -> Position:
-        return state.tobytes() + self.stamp
-
-    def unstamped(self, position: Position) -> memoryview:
-        """The state's bytes, once they are known to be safe for these rules."""
-        if not isinstance(position, bytes) or position[self.state_bytes :] != self.stamp:
-            raise UsageError(f"This state is from another environment than {self.env!r}.")
-        return memoryview(position)[: self.state_bytes]
-
-    def __enter__(self) -> Record:
-        return self.workspace.table
-
-    def __exit__(self, *failure: object) -> None:
-        """Compiled rules raise nothing."""
-
-
-class Workspace(threading.local):
-    """One thread's copy of the setup, with its table and room for calls from Python."""
-
-    def __init__(self, rules: CompiledRules, setup: Record) -> None:
-        self.rules = rules
-        self.setup = np.array([setup])
-        self.table = rules._new_table(setup=self.setup.ctypes.data, **rules.addresses)
-        self._stamped = bytearray(rules.state_bytes) + rules.stamp
-        self.state = np.frombuffer(self._stamped, np.uint8, rules.state_bytes)
-        self.actions, self.odds = np.empty(rules.env.actions, np.int32), np.empty(rules.env.actions)
-        self.rewards, self._seeds = np.zeros(rules.env.players), np.zeros(1, np.uint64)
-        self.streams = self._seeds.view(STREAM)
-        # Play mostly goes on from the last position, which then need not be copied in or asked for its mover.
-        self._held: bytes | None = None
-        self.mover: int | None = None
-
-    def holding(self, position: Position) -> "Workspace":
-        if position is not self._held or position is None:
-            self._held = self.mover = None
-            self.rules.store(position, self.state)
-            self._held = position
-        return self
-
-    def about_to_change(self, seed: int) -> "Workspace":
-        self._held, self._seeds[0] = None, seed % 2**64
-        return self
-
-    def fetch(self, mover: int) -> Position:
-        self.mover, self._held = mover, bytes(self._stamped)
-        return self._held
 
 
 @call.brief
@@ -201,39 +153,3 @@ def _allows(rules: Record, state: Array, mover: int, action: int, listed: Array,
             if not call.is_legal(rules, state, player, own, listed):
                 return False
     return True
-
-
-_machine_code: list[object] = []  # keeps alive what the addresses point to
-
-
-@cache
-def _compile(functions: Functions, setup: np.dtype[np.void], state: np.dtype[np.void]) -> dict[str, int]:
-    """The address of each rule, compiled for these records or loaded from the cache."""
-    addresses = {}
-    for name, rule in functions._asdict().items():
-        if rule is None:
-            continue
-        # Games may share a rule. Machine code is linked by name, so each pair of layouts needs its own.
-        own = FunctionType(
-            rule.__code__, rule.__globals__, rule.__name__, rule.__defaults__, rule.__closure__
-        )
-        own.__qualname__ = f"{rule.__qualname__}_{sha256(f'{setup}{state}'.encode()).hexdigest()[:12]}"
-        result, parameters = SIGNATURES[name]
-        signature = _numba_type(result)(from_dtype(setup), from_dtype(state), *map(_numba_type, parameters))
-        dispatcher: Any = compiled(own, no_cpython_wrapper=True)
-        try:
-            dispatcher.compile(signature)
-        except KeyError as error:  # how numba says that a record lacks a field
-            advice = suggest(error.args[0], [*(setup.names or ()), *(state.names or ())])
-            where = f"The rule {name} of {rule.__module__}"
-            raise UsageError(f"{where} uses the unknown field {error}. {advice}") from error
-        pointer = types.CompileResultWAP(dispatcher.overloads[signature.args])
-        _machine_code.append(pointer)
-        addresses[name] = pointer.__wrapper_address__()
-    return addresses
-
-
-def _numba_type(name: str) -> Any:
-    if name == "stream":
-        return from_dtype(STREAM)
-    return types.CPointer(getattr(types, name[1:])) if name.startswith("*") else getattr(types, name)

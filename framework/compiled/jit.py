@@ -6,17 +6,17 @@ run without the GIL.
 
 import sys
 from collections.abc import Callable
-from functools import cache
+from types import FunctionType
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.core import event
+from numba.core.compiler import Compiler
+from numba.core.targetconfig import ConfigStack
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import DTypeLike, NDArray
 
-from ..errors import notify
-from .cache import Cache, compiling_packages
+from .cache import Cache
 
 Record = Any  # named fields, read as `state.row` in compiled code and as `state["row"]` in Python
 Pointer = Any  # indexed like an array, but without a length
@@ -27,25 +27,41 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 unsigned: Callable[[Any], int] = np.uint64  # type: ignore[assignment]
 
-FLAGS = {"_nrt": False, "error_model": "numpy", "forceinline": True}
-_entry_points: set[Any] = set()
+FLAGS = {"_nrt": False, "error_model": "numpy", "forceinline": True, "boundscheck": False}
 
 
 def inline(function: Function) -> Function:
     """Marks a rule or a helper: it is compiled into its callers, and stays plain Python otherwise."""
-    compiling_packages.add(function.__module__.partition(".")[0])
-    function.is_inline = True  # type: ignore[attr-defined]  # so that its fingerprint follows it anywhere
-    return register_jitable(**FLAGS)(function)
+    function.is_inline = True  # type: ignore[attr-defined]  # so that fingerprints follow it into any package
+    return register_jitable(**FLAGS, pipeline_class=_callers_compiler)(function)
 
 
-def compiled(function: Function, **flags: bool) -> Function:
-    """Marks a function that Python calls. It is compiled on first use, and cached on disk."""
-    compiling_packages.add(function.__module__.partition(".")[0])
-    dispatcher = numba.njit(**{"nogil": True, **FLAGS, **flags})(function)
-    if function.__code__.co_filename == getattr(sys.modules.get(function.__module__), "__file__", None):
-        dispatcher._cache = Cache(function)
-    _entry_points.add(dispatcher)
+def compiled(function: Function, lines: bool = False, **flags: Any) -> Function:
+    """Marks a function that Python calls. It is compiled on first use, and cached on disk.
+
+    The function may be a closure, or be made by `exec`. `flags` are options of `numba.njit`. With `lines`, it
+    is compiled again when its code moves to other lines.
+    """
+    if numba.config.DISABLE_JIT:  # `Rules` says that this cannot work
+        return function
+    own: Any = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
+    own.__defaults__, own.__kwdefaults__ = function.__defaults__, function.__kwdefaults__
+    own.__qualname__, own.__doc__ = function.__qualname__, function.__doc__
+    own.__module__ = function.__module__ if function.__module__ in sys.modules else __name__
+    options = {"nogil": True, **FLAGS, **flags}
+    dispatcher = numba.njit(**options)(own)
+    dispatcher._cache = Cache(own, options | {"helpers": FLAGS}, lines)
     return dispatcher
+
+
+def _callers_compiler(*arguments: Any) -> Any:
+    """A helper is checked if its caller is. numba keeps a helper's code apart by its caller's flags."""
+    caller = ConfigStack.top_or_none()
+    if caller is None or not (caller.boundscheck and caller.dbg_directives_only):
+        return Compiler(*arguments)
+    from .bounds import CheckingCompiler
+
+    return CheckingCompiler(*arguments)
 
 
 def layout(**fields: DTypeLike) -> np.dtype[np.void]:
@@ -75,20 +91,3 @@ def _view(typing: Any, state: Any, dtype: Any) -> Any:
 
 
 view = intrinsic(_view)
-
-
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    def on_start(self, happening: Any) -> None:
-        if happening.data["dispatcher"] in _entry_points:
-            _announce()
-
-    def on_end(self, happening: Any) -> None:
-        pass
-
-
-@cache
-def _announce() -> None:
-    notify("Compiling for first use. This takes some seconds, and is cached for later runs.")
-
-
-event.register("numba:compile", _CompileNotice())

@@ -2,11 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from numbers import Integral
 from typing import Any, NamedTuple
 
+import numba
 import numpy as np
 
 from ..environment import Environment, Position
+from ..errors import RulesError, UsageError
 from .jit import Array, Record, layout, new_record
 
 Rule = Callable[..., Any]
@@ -76,18 +79,28 @@ class Rules(ABC):
     """An environment as compiled loops see it.
 
     `with env.rules as rules:` gives the calling thread's table, for the functions of `call`. Leaving the
-    block raises what rules in plain Python raised inside it.
+    block raises a mistake that the rules made inside it.
     """
 
     flat = True  # whether a state's bytes are all of it, so that a checkpoint can hold it
 
     def __init__(self, env: Environment, state_bytes: int) -> None:
+        if numba.config.DISABLE_JIT:
+            raise UsageError(
+                "Playout's loops cannot run without numba's compiler. Unset NUMBA_DISABLE_JIT. "
+                "To find a mistake in compiled rules, run with checked=true, or call env.check_every_call()."
+            )
+        _check_facts(env)
         self.env = env
+        self.playout_room = min(env.move_limit, env._playout_room)  # moves that a playout may record
         self.state_bytes = -(-state_bytes // 8) * 8  # so that every row of states is aligned
 
     def new_states(self, count: int) -> Array:
         """Room for flat states, one per row. Copy one to another with `call.copy`."""
         return np.zeros((count, self.state_bytes), np.uint8)
+
+    def hand_over(self) -> None:  # noqa: B027
+        """Called when a fact has changed, and the environment has dropped these rules."""
 
     @abstractmethod
     def store(self, position: Position, state: Array) -> None:
@@ -106,3 +119,12 @@ class Rules(ABC):
     def _new_table(self, **addresses: int) -> Record:
         facts = {name: getattr(self.env, name) for name in ("players", "actions", "move_limit", "discount")}
         return new_record(TABLE, **facts, **addresses)
+
+
+def _check_facts(env: Environment) -> None:
+    """Loops size their arrays by these."""
+    for fact, least in (("players", 1), ("actions", 0), ("move_limit", 1)):
+        if not (isinstance(value := getattr(env, fact), Integral) and least <= int(value) < 2**63):
+            raise RulesError(f"{env.name}: `{fact}` is {value!r}. It must be a whole number from {least} up.")
+    if not 0 <= env.discount <= 1:
+        raise RulesError(f"{env.name}: its discount, {env.discount}, is not from 0 to 1.")

@@ -227,7 +227,10 @@ def _write_eight(typing: Any, out: Any, index: Any, places: Any, first: Any) -> 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         out, index, places, first = values
         if isinstance(signature.args[0], types.Array):
-            out = context.make_array(signature.args[0])(context, builder, out).data
+            array = context.make_array(signature.args[0])(context, builder, out)
+            if context.enable_boundscheck:
+                cgutils.do_boundscheck(context, builder, builder.add(index, WORD(7)), array.nitems)
+            out = array.data
         entry = out.type.pointee
         eight = ir.VectorType(entry, 8)
         cells = builder.zext(builder.bitcast(places, ir.VectorType(ir.IntType(8), 8)), eight)

@@ -25,6 +25,7 @@ class BoardGame(CompiledEnvironment):
 
     players = 2
     keyed = True
+    fixed_start = True
     win_lose_draw = True
 
     own_planes: ClassVar[int] = 0  # that `observe` shows after the common ones

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import framework
-from framework import Options, UsageError
-from framework.compiled import Batch, CompiledEnvironment, Functions, inline, layout, new_record
+from framework import UsageError
+from framework.compiled import Batch
 from tests.toys import Counter, CounterOptions
 
 pytestmark = pytest.mark.usefixtures("toys")
@@ -65,7 +65,7 @@ def test_action_ids_out_of_range_never_reach_compiled_code():
         def legal(self, position, player):
             return [0, 7]
 
-    with pytest.raises(ValueError, match="from 0 to 1"):
+    with pytest.raises(UsageError, match="from 0 to 1"):
         Batch(Overreaching(CounterOptions()), [0]).legal(0)
 
 
@@ -85,17 +85,3 @@ def test_compiled_rules_refuse_what_is_no_legal_action_and_play_on(name, wrong):
         with pytest.raises(UsageError, match="not a legal action"):
             env.apply(state.position, action, 0)
         assert env.step(state, move) == expected
-
-
-@inline
-def misspelt_reset(setup, state, rng):
-    state.lft = 3
-
-
-def test_a_misspelt_field_is_named_with_its_rule():
-    class Pile(CompiledEnvironment):
-        actions, state_layout, setup = 1, layout(left=np.int64), new_record(layout(size=np.int64))
-        functions = Functions(misspelt_reset, None, None, None)
-
-    with pytest.raises(UsageError, match=r"rule reset of .* unknown field 'lft'. Did you mean left"):
-        Pile(Options()).initial_state()

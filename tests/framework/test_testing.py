@@ -51,7 +51,12 @@ def test_sound_environments_pass(toys, name):
         ({"measure": lambda self, state: {"luck": "good"}}, "measure"),
         ({"symmetries": lambda self: [([0], [0, 0])]}, "permutation"),
         ({"playout": lambda *_: ([2.0], [0, 0, 0], [0, 0, 0])}, "playout pays"),
-        ({"playout": lambda *_: ([3.0], [0, 5, 0], [0, 0, 0])}, "move 5 of player 0, which is illegal"),
+        ({"playout": lambda *_: ([3.0], [0, 5, 0], [0, 0, 0])}, "ids below `actions`"),
+        (
+            {"legal": lambda *_: [0], "playout": lambda *_: ([3.0], [0, 1, 0], [0, 0, 0])},
+            "move 1 of player 0, which is illegal",
+        ),
+        ({"fixed_start": True, "reset": lambda self, seed: int(seed % 9 == 4)}, "declares `fixed_start`"),
     ],
 )
 def test_a_faulty_environment_is_told_what_is_wrong(changes, message):

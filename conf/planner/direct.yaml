@@ -2,7 +2,8 @@
 name: direct
 model: null  # a Hugging Face name or a folder, a name on the server, or scripted; null downloads nothing
 server: null  # an OpenAI-compatible address, as in http://localhost:8000/v1; its key is read from PLAYOUT_API_KEY
-temperature: 0.7
+temperature: 0.7  # null sends none to a server, and is 1 for a local model
+send_seed: true  # false for a server that refuses seeds
 max_tokens: 1024  # of a reply
 timeout: 300  # seconds for a server's reply
 retries: 6  # of a request that timed out or met a rate limit or a server error

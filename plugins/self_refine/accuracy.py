@@ -1,8 +1,10 @@
 """The accuracy evaluator: how often the chosen answer is right, beside baselines that make as many calls."""
 
+import re
 from collections import Counter
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from typing import Literal
 
@@ -27,8 +29,9 @@ from .baselines import BASELINES
 from .dialogue import cost
 from .environment import QUESTIONS, Questions
 from .files import MOST_PROBLEMS
+from .marking import is_right
 from .planner import LanguagePlanner
-from .reading import final_answer, is_right
+from .reading import final_answer
 from .records import PROBLEMS, Records, Solved
 from .scores import METRICS, curves, mention_faults, summarise
 
@@ -52,8 +55,7 @@ class Accuracy(Evaluator):
     def evaluate(self, env: Environment, agent: Agent, run: Run) -> Metrics:
         assert isinstance(env, Questions)
         total = min(self.options.problems or MOST_PROBLEMS, len(env.problems))
-        with closing(Records(run.folder)) as records:
-            _check_unchanged(records, env)
+        with closing(env), closing(Records(run.folder, partial(_revised, env))) as records:
             try:
                 self._solve_missing(env, agent, run, records, total)
             except UsageError as error:
@@ -122,12 +124,14 @@ class Accuracy(Evaluator):
 def _marked(env: Questions, number: int, attempts: dict[str, Attempt], paid: dict[str, int]) -> Solved:
     """The first use of the key, once every planner has finished."""
     question, key = env.problems[number]
-    right = {
-        name: [is_right(candidate.final, key) for candidate in attempt.candidates]
-        for name, attempt in attempts.items()
-        if key is not None
-    }
-    return Solved(number, question, key, attempts, right, paid)
+    right = {}
+    for name, attempt in attempts.items():
+        if key is not None:
+            verdicts = [is_right(candidate.final, key) for candidate in attempt.candidates]
+            right[name] = [bool(verdict) for verdict in verdicts]
+            if None in verdicts:
+                attempt.usage["undecided_answers"] = verdicts.count(None)
+    return Solved(number, question, key, attempts, right, paid, is_verified=True)
 
 
 def _announce(agent: LanguagePlanner, baselines: list[str], problems: int) -> None:
@@ -137,10 +141,28 @@ def _announce(agent: LanguagePlanner, baselines: list[str], problems: int) -> No
     notify(calls)
 
 
-def _check_unchanged(records: Records, env: Questions) -> None:
-    for number, solved in records.solved.items():
-        if list(env.problems[number : number + 1]) != [(solved.question, solved.key)]:
-            raise UsageError(
-                f"Problem {number + 1} has changed since it was solved. "
-                f"Restore env.file, or delete that problem's line from the run's {PROBLEMS}."
-            )
+def _revised(env: Questions, solved: Solved) -> Solved | None:
+    """A problem that was finished before a stop, marked as the rest will be. None if it is to be redone."""
+    number = solved.number
+    question, key = env.problems[number] if number < len(env.problems) else ("", None)
+    if (question, key) == (solved.question, solved.key):
+        if solved.is_verified:
+            return solved
+        for attempt in solved.attempts.values():
+            for candidate in attempt.candidates:
+                is_whole = candidate.final is not None and not candidate.is_cut_off
+                candidate.final = final_answer(candidate.text) if is_whole else None
+        return _marked(env, number, solved.attempts, solved.paid)
+    if not solved.is_verified and _was_read_in_part(solved, question, key):
+        notify(f"Problem {number + 1} was read only in part, and is solved again.")
+        return None
+    raise UsageError(
+        f"Problem {number + 1} has changed since it was solved. "
+        f"Restore env.file, or delete that problem's line from the run's {PROBLEMS}."
+    )
+
+
+def _was_read_in_part(solved: Solved, question: str, key: str | None) -> bool:
+    """Without its story, its choices or its numbers, or with one of the boxes of its key."""
+    asked = ".+".join(map(re.escape, re.split(r"\bnumber\d+", solved.question)))
+    return bool(re.search(asked, question)) and str(key).endswith(str(solved.key))

@@ -8,9 +8,9 @@ from pydantic import Field
 
 from .attempts import Attempt, Candidate, best_graded
 from .dialogue import Dialogue, Line
+from .marking import first_equals
 from .options import ModelOptions
 from .planner import LanguagePlanner
-from .reading import meaning
 
 WAVE = 8  # answers drawn before any is graded, since asking again for grades may use up the budget
 
@@ -26,11 +26,11 @@ def majority_vote(line: Line, question: str, seed: int, calls: int) -> Attempt:
     candidates = dialogue.answers([0])
     if not dialogue.usage["overlong_requests"]:
         candidates += dialogue.answers(range(1, 1 + calls - dialogue.calls))
-    votes: Counter[object] = Counter()
+    votes: Counter[str] = Counter()
     leader, most, leaders = 0, 0, []
-    for number, candidate in enumerate(candidates):
-        if candidate.final is not None:
-            votes[vote := meaning(candidate.final)] += 1
+    for number, vote in enumerate(first_equals([candidate.final for candidate in candidates])):
+        if vote is not None:
+            votes[vote] += 1
             if votes[vote] > most:
                 leader, most = number, votes[vote]
         leaders.append(leader)

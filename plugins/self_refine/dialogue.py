@@ -108,6 +108,8 @@ class Dialogue:
         fault = None
         if reply.is_overlong:
             fault = "overlong_requests"
+        elif reply.is_failed:
+            fault = "failed_replies"
         elif not reply.text:
             fault = "empty_replies"
         elif purpose == "grade" and _grade(reply) is None:
@@ -130,14 +132,21 @@ class Dialogue:
 
 
 def _candidate(reply: Reply, critique: str | None = None) -> Candidate:
-    return Candidate(reply.text, final_answer(reply.text, reply.is_cut_off), reply.is_cut_off, critique)
+    final = final_answer(_said(reply), reply.is_cut_off)
+    return Candidate(reply.text, final, reply.is_cut_off, critique)
 
 
 def _grade(reply: Reply) -> float | None:
-    return grade_in(reply.text, reply.is_cut_off)
+    return grade_in(_said(reply), reply.is_cut_off)
+
+
+def _said(reply: Reply) -> str:
+    """Nothing if it may have been cut off in the middle of its thoughts, which try out answers."""
+    return "" if reply.is_cut_off and not reply.is_past_thoughts else reply.text
 
 
 def _tidy(reply: Reply) -> Reply:
     """Without the thoughts of a reasoning model."""
-    text = reply.text.rpartition("</think>")[2].partition("<think>")[0]
-    return reply._replace(text=printable(text))
+    _, end_of_thoughts, text = reply.text.rpartition("</think>")
+    text = printable(text.partition("<think>")[0])
+    return reply._replace(text=text, is_past_thoughts=reply.is_past_thoughts or bool(end_of_thoughts))

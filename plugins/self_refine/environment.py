@@ -10,7 +10,8 @@ from pydantic import Field, model_validator
 from framework import NOBODY, Environment, FullPath, Need, Options, State, derive_seed
 
 from .files import MOST_PROBLEMS, Problem, key_in, read_problems
-from .reading import final_answer, is_right, printable
+from .marking import is_right, stop_verifier
+from .reading import final_answer, printable
 
 EXAMPLES = Path(__file__).with_name("examples.jsonl")
 TERMS = 5
@@ -39,7 +40,11 @@ class Questions(Environment):
 
     def apply(self, position: Asked, action: str, seed: int) -> tuple[Asked, list[float]]:
         key, reply = self.problems[position.number].key, str(action)
-        return position._replace(reply=reply), [float(key is not None and is_right(final_answer(reply), key))]
+        is_paid = key is not None and is_right(final_answer(reply), key)
+        return position._replace(reply=reply), [1.0 if is_paid else 0.0]
+
+    def close(self) -> None:
+        stop_verifier()
 
     def render(self, state: State) -> str:
         return "\n\n".join(filter(None, (state.position.question, state.position.reply)))

@@ -42,7 +42,8 @@ class Script(Options):
 class ModelOptions(Options):
     model: str | None = Field(pattern=r"\S")
     server: str | None
-    temperature: float = Field(ge=0, le=2)
+    temperature: float | None = Field(ge=0, le=2)
+    send_seed: bool = True
     max_tokens: int = Field(ge=1, le=1_000_000)
     timeout: float = Field(gt=0, le=86_400)
     retries: int = Field(ge=0, le=100)

@@ -25,6 +25,7 @@ class Solved:
     attempts: dict[str, Attempt]  # by planner, the run's own first
     right: dict[str, list[bool]]  # for each planner's candidates; empty without a key
     paid: dict[str, int]  # calls and tokens, those that planners shared counted once
+    is_verified: bool = False  # marked by Math-Verify; a resumed run marks any other again
 
     def is_right(self, planner: str) -> bool:
         return self.right[planner][self.attempts[planner].choices[-1][1]]
@@ -40,10 +41,11 @@ class Call:
 class Records:
     """The finished problems, and each reply so far to the others. A resumed run replays those."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, revise: Callable[[Solved], Solved | None]) -> None:
+        """`revise` gives what is kept of each problem that was finished earlier."""
         self._problems, self._calls = Log(folder / PROBLEMS, Solved), Log(folder / CHECKPOINTS / CALLS, Call)
-        self.solved = {solved.number: solved for solved in self._problems}
-        calls = [call for call in self._calls if call.problem not in self.solved]
+        self.solved = {solved.number: solved for solved in map(revise, self._problems) if solved}
+        calls = [call for call in self._calls if call.problem not in self.solved and not call.reply.is_failed]
         self._known: dict[int, dict[int, Reply]] = defaultdict(dict)
         for call in calls:
             self._known[call.problem][call.fingerprint] = call.reply

@@ -17,9 +17,11 @@ if TYPE_CHECKING:
 
 FAULTS = {
     "empty_replies": "replies were empty",
+    "failed_replies": "replies were broken off by the server, and give no answer; check the server",
     "cut_off_replies": "replies were cut off; raise planner.max_tokens",
     "unreadable_grades": "grades could not be read; try a stronger model, or another planner.prompts.grade",
     "overlong_requests": "requests did not fit in the model's context; lower planner.max_tokens",
+    "undecided_answers": "answers took too long to compare with the key, and count as wrong",
 }
 METRICS = ("accuracy", "any_correct", "calls", "tokens", *FAULTS, "total_calls", "total_tokens", "problems")
 CURVE_POINTS = 200

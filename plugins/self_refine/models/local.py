@@ -51,16 +51,19 @@ class Local(Model):
             ends = network.generation_config.eos_token_id or tokenizer.eos_token_id
             ends = ends if isinstance(ends, list) else [ends]
             prompts = prompt.repeat(len(requests), 1)
+            temperature = 1 if self.options.temperature is None else self.options.temperature
             rows = network.generate(
                 prompts,
                 attention_mask=prompts.new_ones(prompts.shape),
                 max_new_tokens=min(most, context - length),
                 do_sample=False,
-                logits_processor=[_Sampler([request.seed for request in requests], self.options.temperature)],
+                logits_processor=[_Sampler([request.seed for request in requests], temperature)],
                 eos_token_id=ends,
                 pad_token_id=ends[0],
             )
-            return [_reply(tokenizer, length, row, ends) for row in rows[:, length:].tolist()]
+            starts_in_thoughts = tokenizer.decode(prompt[0]).rstrip().endswith("<think>")
+            replies = [_reply(tokenizer, length, row, ends) for row in rows[:, length:].tolist()]
+            return [reply._replace(is_past_thoughts=not starts_in_thoughts) for reply in replies]
 
 
 class _Sampler:
@@ -95,7 +98,7 @@ def _load(name: str, may_download: bool) -> tuple[Any, Any]:
     folder = folder or _download(name)
     notify(f"Loading {name}")
     import torch
-    from transformers import AutoModelForCausalLM, AutoTokenizer
+    from transformers import AutoModelForCausalLM, AutoTokenizer, GenerationConfig
 
     device, dtype = ("cuda", "auto") if torch.cuda.is_available() else ("cpu", "float32")
     try:
@@ -110,6 +113,8 @@ def _load(name: str, may_download: bool) -> tuple[Any, Any]:
         raise UsageError(
             f"Cannot load {name} from {folder}: {cause}. Name a chat model with safetensors weights."
         ) from None
+    # Of the model's own settings only its end tokens count, so that the options say how replies are drawn.
+    network.generation_config = GenerationConfig(eos_token_id=network.generation_config.eos_token_id)
     return tokenizer, network.to(device)
 
 

@@ -30,6 +30,9 @@ class Reply(NamedTuple):
     reply_tokens: int = 0
     is_cut_off: bool = False
     is_overlong: bool = False  # the request did not fit in the model's context
+    is_failed: bool = False  # the server broke it off, every time that it was asked
+    # Its text is known not to be a reasoning model's thoughts, whose <think> may have stood in the prompt.
+    is_past_thoughts: bool = False
 
 
 class Model(ABC):

@@ -1,8 +1,15 @@
+from pathlib import Path
+
 import pytest
 
 import framework
 
 from .mock import Mock
+
+
+@pytest.fixture
+def cases():
+    return Path(__file__).with_name("cases")
 
 
 @pytest.fixture(autouse=True)

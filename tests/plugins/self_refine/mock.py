@@ -3,13 +3,15 @@
 import json
 import random
 import threading
+from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 AT_ONCE = {"retry-after-ms": "1"}
 
 
-def completion(text, finish_reason="stop"):
-    choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": finish_reason}
+def completion(text, finish_reason="stop", **fields):
+    message = {"role": "assistant", "content": text, **fields}
+    choice = {"index": 0, "message": message, "finish_reason": finish_reason}
     return 200, {"choices": [choice], "usage": {"prompt_tokens": 10, "completion_tokens": 5}}, {}
 
 
@@ -26,14 +28,14 @@ def purpose(body):
 
 def usual(body):
     """A reply that depends on the request alone."""
-    rng = random.Random(json.dumps([body["seed"], body["messages"]]))
+    rng = random.Random(json.dumps([body.get("seed"), body["messages"]]))
     if purpose(body) == "grade":
         return completion(f"Score: {rng.randint(-100, 100)}")
     return completion("Wrong." if purpose(body) == "critique" else f"The answer is {rng.choice([15, 307])}.")
 
 
 class Mock(ThreadingHTTPServer):
-    """`respond(body)` gives a status, a body and headers, or None for the usual reply."""
+    """`respond(body)` gives a status, a body (or its pieces) and headers, or None for the usual reply."""
 
     request_queue_size = 64
 
@@ -66,16 +68,14 @@ class Handler(BaseHTTPRequestHandler):
 
     def _send(self, status, reply, headers):
         self.server.headers.append({name.lower(): value for name, value in self.headers.items()})
-        content = (reply if isinstance(reply, str) else json.dumps(reply)).encode()
+        if not isinstance(reply, Iterator):
+            content = (reply if isinstance(reply, str) else json.dumps(reply)).encode()
+            reply, headers = [content], {"content-length": len(content), **headers}
         self.send_response(status)
-        for name, value in {
-            "content-type": "application/json",
-            "content-length": len(content),
-            **headers,
-        }.items():
+        for name, value in {"content-type": "application/json", **headers}.items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(content)
+        self.wfile.writelines(reply)
 
     def log_message(self, *arguments):
         pass

@@ -96,6 +96,38 @@ def test_a_resume_refuses_a_file_whose_finished_problems_have_changed(run, serve
         framework.run(f"resume={tmp_path / 'run0'}")
 
 
+def test_problems_marked_without_math_verify_are_marked_again_or_asked_whole_on_resuming(
+    run, install, tmp_path
+):
+    replies = {"One?": "The answer is .5", "A story. Two?": "2"}
+
+    class Recite(Planner):
+        def decide(self, env, state, player, seed):
+            if state.position.question not in replies:
+                raise UsageError("No reply.")
+            return Decision(replies.pop(state.position.question))
+
+    install(planner={"recite": Recite})
+    (file := tmp_path / "own.csv").write_text("body,question,answer\n,One?,0.5\nA story.,Two?,2\n,Three?,3\n")
+    with pytest.raises(UsageError, match="2 of 3 problems are finished"):
+        run("env=word_problems", f"env.file={file}", "planner=recite", "workers=1")
+    first, second = stored = records(folder := tmp_path / "run0")
+    first["attempts"]["recite"]["candidates"][0]["final"], first["right"]["recite"] = "5", [False]
+    second["question"], second["right"]["recite"] = "Two?", [False]
+    del first["is_verified"], second["is_verified"]
+    (folder / "problems.jsonl").write_text("".join(json.dumps(row) + "\n" for row in stored))
+    replies |= {"A story. Two?": "2", "Three?": "3"}
+    assert framework.run(f"resume={folder}").metrics["accuracy"] == 1
+    assert not replies
+
+
+def test_no_interval_has_zero_width_where_every_problem_went_alike(run, server, served):
+    server.respond = lambda body: completion("Score: 5. The answer is 1.")
+    metrics = run(*served).metrics
+    lows = [name for name in metrics if name.endswith("_low")]
+    assert len(lows) >= 11 and all(metrics[low] < metrics[low.removesuffix("low") + "high"] for low in lows)
+
+
 def test_the_report_shows_each_tree_with_all_text_escaped(run, server, served):
     text = "<script>alert(1)</script>\x1b[2J\ud800 The answer is <img src=x>."
     server.respond = lambda body: None if purpose(body) == "grade" else completion(text)

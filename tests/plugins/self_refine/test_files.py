@@ -1,8 +1,14 @@
+import csv
+import io
+import json
+import re
+
 import pytest
 
 import framework
 from framework import UsageError
 from framework.plugins.self_refine.files import read_problems
+from framework.plugins.self_refine.marking import is_right
 
 PROBLEMS = [("One, two?", "1,000"), ("Three\nlines\nlong?", "2.5")]
 ROWS = '"One, two?","1,000"\n"Three\nlines\nlong?",2.5\n'
@@ -39,14 +45,18 @@ def test_a_file_is_read_as_people_save_it(read, text):
     [
         ("", "has no header"),
         ("question,answer\n", "has 0 problems"),
-        ("question,result\nWhy?,1\n", "line 1 needs one field named answer"),
+        ("question,remark\nWhy?,1\n", "line 2 needs one field named answer"),
         ("question,answer\nWhy?,1\nWhy?,1,000\n", "line 3 has more cells than the header"),
-        ("question,answer\nWhy?\n", "line 2: the answer is empty"),
-        ('question,answer\n"Why?,1\nHow?,2\n', "line 2: the answer is empty"),
+        ("question,answer\nWhy?\n", "line 2 has no answer"),
+        ('question,answer\n"Why?,1\nHow?,2\n', "line 2: a quotation mark"),
+        ('question,answer\nOne?,1\n"Why?,1\nHow?,2\nHow long is 5",5\n', "line 3: a quotation mark"),
+        ('[{"question": "Why?", "answer": 1},\n{"question" "How?"}]', "no JSON object.*in line 2"),
+        ('[{"question": "Why?", "answer": 1}, 2]', "item 2 is no JSON object"),
+        ('{"question": "Why?", "choices": ["5", "6"], "answer": 1}', "none of the choices"),
         ("question,answer\n,1\n", "line 2: the question is empty"),
         ("question,answer\nWhy?,#DIV/0!\n", "line 2: the answer is #DIV/0!"),
         ("question,answer\nWhy?,(7)\n", "line 2: the answer '.7.' is ambiguous"),
-        ("question,answer\nWhy?,7\nTotal,7\n", "line 3 is a spreadsheet's total"),
+        ("question,answer\nTotal,7\n", "line 2 is a spreadsheet's total"),
         ("question;answer\nWhy?;2,5\n", "line 2: the answer '2,5' is ambiguous"),
         ("question;answer\nWhy?;1.250\n", "line 2: beside semicolons, the answer '1.250' is ambiguous"),
         ('{"question": "Why?", "answer": 1}\n{"question": ', "line 2 is no JSON object"),
@@ -57,6 +67,118 @@ def test_a_file_is_read_as_people_save_it(read, text):
 def test_a_fault_is_named_with_its_line(read, text, message):
     with pytest.raises(UsageError, match=message):
         read(text)
+
+
+STORY, ASKED = "Ida has 7 figs and eats 2.", "How many are left?"
+WHOLE = f"{STORY} {ASKED}"
+MASKED = "Ida has number0 figs and eats number1."
+PUBLISHED = {
+    "gsm8k": {"question": WHOLE, "answer": "7 - 2 = <<7-2=5>>5\n#### 5"},
+    "math": {"problem": WHOLE, "level": "Level 1", "type": "Algebra", "solution": r"So $\boxed{5}$."},
+    "math, bare box": {"problem": WHOLE, "solution": r"So $\boxed 5$."},
+    "math, frame": {"problem": WHOLE, "solution": r"So $\fbox{5}$."},
+    "math-500": {
+        "problem": WHOLE,
+        "solution": "Subtract.",
+        "answer": "5",
+        "subject": "A",
+        "unique_id": "t/1",
+    },
+    "svamp": {"ID": "c-1", "Body": STORY, "Question": ASKED, "Equation": "7-2", "Answer": 5.0, "Type": "S"},
+    "svamp, joined": {"Body": STORY, "Question": ASKED, "Answer": "5", "question_concat": WHOLE},
+    "svamp, masked": {
+        "Question": f"{MASKED} {ASKED}",
+        "Numbers": "7.0 2.0",
+        "Answer": 5.0,
+        "group_nums": "[1, 2]",
+        "Body": MASKED,
+        "Ques_Statement": ASKED,
+    },
+    "asdiv": {
+        "body": STORY,
+        "question": ASKED,
+        "solution_type": "S",
+        "answer": "5 (figs)",
+        "formula": "7-2=5",
+    },
+    "mawps": {"iIndex": 1, "sQuestion": f" {WHOLE} ", "lEquations": ["X=7-2"], "lSolutions": [5.0]},
+    "mawps, converted": {"input": WHOLE, "target": 5},
+}
+
+
+def as_csv(rows):
+    writer = csv.DictWriter(text := io.StringIO(), rows[0])
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
+
+
+FORMS = {
+    "lines.jsonl": lambda rows: "\n".join(map(json.dumps, rows)),
+    "array.json": lambda rows: json.dumps(rows, indent=4),
+    "wrapped.json": lambda rows: json.dumps({"version": 1, "data": rows}),
+    "table.csv": as_csv,
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("data_set", PUBLISHED)
+def test_a_data_set_is_read_in_the_layout_that_it_is_published_in(read, capsys, data_set, form):
+    problems = read(FORMS[form]([PUBLISHED[data_set]] * 2), form)
+    assert [(question, is_right("5", key)) for question, key in problems] == [(WHOLE, True)] * 2
+    assert not capsys.readouterr().err
+
+
+def test_the_xml_of_asdiv_and_the_folders_of_math_are_read(read, tmp_path):
+    problem = f"<Problem><Body>{STORY}</Body><Question>{ASKED}</Question><Answer>5 (figs)</Answer></Problem>"
+    assert read(f"<Corpus><ProblemSet>{problem}</ProblemSet></Corpus>", "a.xml") == [(WHOLE, "5 (figs)")]
+    for subject in ("algebra", "geometry"):
+        (tmp_path / subject).mkdir()
+        (tmp_path / subject / "1.json").write_text(json.dumps(PUBLISHED["math"], indent=4))
+    assert read_problems(tmp_path) == [(WHOLE, "5")] * 2
+
+
+def test_a_key_may_be_a_pair_or_run_over_lines(cases):
+    assert [key for _, key in read_problems(cases / "pair_key.jsonl")] == ["4", "(3,8)"]
+    assert is_right("30", read_problems(cases / "wrapped_key.jsonl")[0].key)
+
+
+@pytest.mark.parametrize(
+    ("fields", "key"),
+    [
+        ({"answer": "(3,8)"}, "(3,8)"),
+        ({"answer": "2,5", "solution": r"So $\boxed{2,5}$."}, "2,5"),
+        ({"solution": r"So $\boxed{2}$ and $\boxed{5}$."}, "2, 5"),
+        ({"solution": r"\boxed{\left\{ 2^{2^{2^{2^{x}}}} \right.}"}, r"\left\{ 2^{2^{2^{2^{x}}}} \right."),
+        ({"lSolutions": [2.0, "5"]}, "2.0, 5"),
+    ],
+)
+def test_a_key_is_found_whole(read, fields, key):
+    assert read(json.dumps({"problem": "Which?", **fields})) == [("Which?", key)]
+
+
+def test_the_story_is_asked_before_the_question(cases):
+    (shelf,), (crate, _) = (read_problems(cases / name) for name in ("body_field.jsonl", "array.json"))
+    assert shelf == ("A shelf holds 14 jars. Five are taken away. How many jars are left?", "9.0")
+    assert crate == ("A crate holds 20 pears. Eight are sold. How many pears remain?", "12.0")
+
+
+def test_every_other_field_is_asked_or_named(read, capsys):
+    fields = {"id": 1, "question": ASKED, "context": STORY, "options": [4, 5], "hint": "Less", "answer": "B"}
+    assert read(json.dumps(fields)) == [(f"{WHOLE}\n(A) 4\n(B) 5", "B")]
+    assert "problems.csv: hint. If one is part of the question" in capsys.readouterr().err
+
+
+def test_stray_quotes_do_not_join_problems(cases):
+    with pytest.raises(UsageError, match="line 2: a quotation mark"):
+        read_problems(cases / "stray_quotes.csv")
+
+
+@pytest.mark.parametrize("odd", [r"\boxed{}", "2,5", "", None, {"value": 1}, "Long\ntext"])
+def test_a_problem_with_an_odd_key_is_left_out_and_named(read, capsys, odd):
+    rows = [{"question": "Why?", "answer": answer} for answer in (1, odd, 3)]
+    assert read(FORMS["lines.jsonl"](rows)) == [("Why?", "1"), ("Why?", "3")]
+    assert re.search("Leaving out 1 of the 3 problems:\n.*line 2", capsys.readouterr().err)
 
 
 def test_another_encoding_is_refused(read):

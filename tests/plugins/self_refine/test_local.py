@@ -1,3 +1,5 @@
+import json
+
 import huggingface_hub
 import pytest
 
@@ -46,6 +48,42 @@ def test_tokens_are_drawn_at_the_temperature():
     shares = _Sampler(list(range(4000)), 0.5)(None, logits).argmax(1).bincount() / 4000
     assert shares.tolist() == pytest.approx([25 / 38, 9 / 38, 4 / 38], abs=0.025)
     assert _Sampler([0], 0)(None, logits[:1]).equal(logits[:1])
+
+
+@pytest.fixture
+def tiny(tmp_path):
+    """The reply of a model with random weights, whose words are boxed answers."""
+    import torch
+    from tokenizers import Tokenizer, models
+    from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
+
+    words = ["<think>", *(rf"\boxed{{{number}}}" for number in range(200)), "<end>"]
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
+
+    def tiny(name, template="?", settings=(), **options):
+        vocabulary = models.WordLevel({word: number for number, word in enumerate(words)}, words[1])
+        tokenizer = PreTrainedTokenizerFast(tokenizer_object=Tokenizer(vocabulary), chat_template=template)
+        tokenizer.save_pretrained(folder := tmp_path / name)
+        torch.manual_seed(0)
+        LlamaForCausalLM(LlamaConfig(vocab_size=len(words), **sizes)).save_pretrained(folder)
+        (folder / "generation_config.json").write_text(json.dumps({"eos_token_id": 201, **dict(settings)}))
+        planner = framework.make("planner", "direct", model=str(folder), max_tokens=8, **options)
+        return Dialogue(Line(planner.model), "Which?", seed=0).answers([0])[0]
+
+    yield tiny
+    _load.cache_clear()
+
+
+def test_of_a_models_own_settings_only_its_end_tokens_count(tiny):
+    settings = {"do_sample": True, "num_beams": 2, "top_p": 0.1, "repetition_penalty": 0.01, "max_length": 3}
+    assert tiny("plain", temperature=1) == tiny("set", settings=settings, temperature=None)
+    assert not tiny("ends", settings={"eos_token_id": list(range(202))}).is_cut_off
+
+
+def test_a_reply_cut_off_in_thoughts_that_the_prompt_began_has_no_answer(tiny):
+    plain, thinking = tiny("plain"), tiny("thinking", template="<think>")
+    assert plain.is_cut_off and plain.final is not None
+    assert thinking.is_cut_off and "boxed" in thinking.text and thinking.final is None
 
 
 def test_a_real_model_answers_by_its_seed_alone_and_reports_what_does_not_fit():

@@ -73,7 +73,7 @@ REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (rf"(?<![\\a-zA-Z])({FUNCTIONS})(?![a-zA-Z])", r"\\\1"),
     (r"\\sqrt ?\(([^()]*)\)", r"\\sqrt{\1}"),
     (r"\\frac ?(\\[a-z]+) ?(\d)", r"\\frac{\1}{\2}"),
-    (r"\binfinity\b|∞", r"\\infty"),
+    (r"\b[Ii]nfinity\b|∞", r"\\infty"),
     (r"(?<=\d) ?x ?(?=\d)", r" \\times "),
     (r"(\d\D{0,30}?),? (?:because|since) .*", r"\1"),
     (r"≈|\\approx", "="),

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from framework import UsageError
 
 Handler = Callable[..., str | None]  # of the command's arguments, as text
-CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ufeff]")  # and a file's byte-order mark
 SYNTAX_ERROR = "syntax error"
 
 

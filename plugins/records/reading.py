@@ -138,7 +138,8 @@ def _from_sgf(go: Go, game: SgfGame) -> Reading:
         start = state = go.arrange(black, game.white, game.moves[first][0])
     except UsageError as error:
         return _skipped("the stones that are set up make no legal position", str(error).removesuffix("."))
-    actions, oddity = [], game.flaw
+    actions: list[Action] = []
+    oddity = game.flaw
     for index in range(first, len(game.moves)):
         if isinstance(after := _after_move(go, state, game, index), Remark):
             # Servers write a third pass to confirm the end.

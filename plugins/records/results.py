@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from ..board_games.games.go import BLACK, WHITE
 
+LONGEST_RESULT = 200  # characters; the rest is commentary
 COLOURS = dict.fromkeys("b黑黒흑", BLACK) | dict.fromkeys("w白백", WHITE)
 DRAW = re.compile(r"0(?:\.0*)?$|draw|jigo|和|持碁|ジゴ|무승부")
 UNDECIDED = re.compile(r"\+\s*f|forfeit(?!s on time)|illegal|offline|disconnect|犯规|反則|반칙|掉线")
 ENGLISH = re.compile(
     r"(?P<colour>[bw])(?:lack|hite)?\b\s*"
-    r"(?:(?P<loses>resign|los[et]|forfeits)|(?:\+|w[io]ns?)?\s*(?:by)?\s*(?P<margin>.*))",
+    r"(?:(?P<loses>resign|los[et]|forfeits)"
+    r"|(?:\+|w[io]ns?|(?=by\b|[rt]|[\d.,]*$))\s*(?:by)?\s*(?P<margin>.*))",
     re.DOTALL,
 )
 EAST_ASIAN = re.compile(r"(?P<colour>[黑黒흑白백]).*?(?:(?P<loses>[负負败敗输패]|投了)|[胜勝승])")
@@ -32,7 +34,12 @@ class Verdict(NamedTuple):
 
 def read_result(text: str) -> Verdict | None:
     """What the text of an RE property says, or None if it names no winner of the game on the board."""
-    text = unicodedata.normalize("NFKC", text).replace("\N{FRACTION SLASH}", "/").strip().lower()
+    text = (
+        unicodedata.normalize("NFKC", text[:LONGEST_RESULT])
+        .replace("\N{FRACTION SLASH}", "/")
+        .strip()
+        .lower()
+    )
     if DRAW.match(text):
         return Verdict(None, 0.0)
     if UNDECIDED.search(text):

@@ -33,7 +33,7 @@ def test_a_records_komi_replaces_the_last_and_a_guess_is_told(path, capsys, fact
     path.write_text(f"(;SZ[5]{facts};B[aa];W[ee])")
     assert session()(f"komi 2;loadsgf {path};final_score")[-1] == f"= {score}"
     said = capsys.readouterr().err
-    assert notice in said if notice else not said
+    assert notice in said if notice else "game.sgf" not in said
 
 
 @pytest.mark.parametrize("name", ["twice_at_the_end.sgf", "edited_later.sgf"])

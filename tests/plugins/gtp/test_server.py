@@ -27,7 +27,13 @@ class Picky(Lowest):
 
 
 def test_lines_are_read_as_the_protocol_says():
-    lines = ["7 protocol_version\r\n", "\n", " # a remark\n", "known_command\tquit # too\n", "8 dance\n"]
+    lines = [
+        "\ufeff7 protocol_version\r\n",
+        "\n",
+        " # a remark\n",
+        "known_command\tquit # too\n",
+        "8 dance\n",
+    ]
     lines += ["known_\x07command undo\n", "known_command\n", "9\n", "quit\n", "protocol_version\n"]
     assert "".join(converse(lines, {})) == (
         "=7 2\n\n= true\n\n?8 unknown command\n\n= false\n\n? syntax error\n\n?9 unknown command\n\n= \n\n"

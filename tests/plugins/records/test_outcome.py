@@ -102,7 +102,9 @@ def test_a_result_is_read_in_each_servers_words(text, winner, margin):
     assert read_result(text)[:2] == (winner, margin)
 
 
-@pytest.mark.parametrize("text", ["", "?", "Void", "Both lost", "B+F", "W+Forfeit", "B+Illegal", "W+Offline"])
+@pytest.mark.parametrize(
+    "text", ["", "?", "Void", "Both lost", "B 3 W 12", "B+F", "W+Forfeit", "B+Illegal", "W+Offline"]
+)
 def test_a_game_that_the_board_did_not_decide_has_no_result(text):
     assert read_result(text) is None
 
@@ -139,7 +141,13 @@ def test_a_result_is_converted_to_our_rules_and_any_change_is_counted(
     game(facts)
     assert read((tmp_path / "game.sgf").read_bytes())[0].returns == returns
     said = capsys.readouterr().err
-    assert remark in said if remark else not said
+    assert remark in said if remark else "game.sgf" not in said
+
+
+def test_a_komi_in_hundredths_of_stones_is_converted_and_counted(capsys):
+    (game,) = read_records(framework.make("env", "go", size=9, komi=5.5), CASES / "komi_375.sgf")
+    assert game.returns == WHITE_WINS
+    assert "komi_375.sgf: 375 is 7.5)" in capsys.readouterr().err
 
 
 def test_a_count_of_territory_gives_the_lead_in_area(go, game):

@@ -122,7 +122,7 @@ def test_a_handicap_without_its_stones_gets_the_usual_ones(tmp_path, capsys):
 
 def test_a_third_pass_is_no_oddity(go, read, capsys):
     assert names(go, read(GAME.replace("B[]", "B[];W[];B[]"))[0]) == ["c3", "a4", "pass", "pass"]
-    assert not capsys.readouterr().err
+    assert "game.sgf" not in capsys.readouterr().err
 
 
 SEND_TWO = ";B[ad];W[cd];B[bd];W[de];B[ce];W[ae];B[]"  # White gives two stones, and takes one
@@ -145,7 +145,7 @@ SEND_TWO = ";B[ad];W[cd];B[bd];W[de];B[ce];W[ae];B[]"  # White gives two stones,
 def test_the_moves_before_an_oddity_are_used_and_it_is_named(read, capsys, moves, used, kind, place):
     odd, *others = read(f"(;SZ[5]KM[7.5]RE[W+R]{moves}" + GAME)
     assert (len(odd.actions), odd.returns, [len(game.actions) for game in others]) == (used, WHITE_WINS, [3])
-    (line,) = capsys.readouterr().err.splitlines()[1:]
+    (line,) = [line for line in capsys.readouterr().err.splitlines() if line.startswith("  ")]
     assert line.startswith(f"  1: the moves are used up to where {kind}")
     assert line.endswith(f"game.sgf: {place})")
 

@@ -1,5 +1,5 @@
 # @package _global_
-# For large maps with several goals: optimism makes Q-learning try every order of them. Add env.map=FILE.
+# Plain Q-learning for large maps with several goals, from a fixed optimistic value. Add env.map=FILE.
 defaults:
   - override /env: gridworld
   - override /learner: q_learning

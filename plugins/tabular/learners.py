@@ -3,17 +3,19 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
 
-from framework import Agent, Environment, Learner, Options, Run, Seat
+from framework import Agent, Environment, Learner, Options, Run, Seat, Text, make
 from framework.compiled import Array, Record, new_record
 from framework.needs import KEYS, LISTED_ACTIONS
 
 from .agent import TableAgent, TableLearner
 from .loop import learn_values
+from .optimism import OptimisticTraining, suits_optimism
 from .policies import METHOD, POLICIES
 from .schedules import Amount, Rate
 from .training import Loop, Method, Training, agent_of
@@ -21,16 +23,17 @@ from .training import Loop, Method, Training, agent_of
 # The training is cut into stages. The first state's policies are noted after each, the return after some.
 STAGES, STAGES_PER_LOG = 400, 10
 TRACED_ACTIONS = 10
+USUAL_STEPS = 3_000_000
 
 Policy = Literal["greedy", "epsilon_greedy", "softmax", "random"]
 
 
 class ExperienceOptions(Options):
-    steps: int = Field(ge=1, le=10**15)
+    steps: int | None = Field(ge=1, le=10**15)
     episodes: int | None = Field(ge=1, le=10**15)
     learning_rate: Rate
     epsilon: Rate
-    initial_value: float
+    initial_value: float | None
     discount: float | None = Field(ge=0, le=1)
 
 
@@ -69,7 +72,7 @@ class ExperienceLearner(TableLearner):
         """The agent that a run with this seed would give, without the run: for studies over many seeds."""
         trainings = self.begin(env, seed, opponent if env.simultaneous else None)
         for training in trainings:
-            for _ in self._slices(training, self._length):
+            for _ in chain(self._slices(training, self._length), self._overtime(training)):
                 pass
         return agent_of(trainings)
 
@@ -80,6 +83,9 @@ class ExperienceLearner(TableLearner):
             opponent = run.trained[opponent]
         first, *others = trainings = self.begin(env, run.seed, opponent)
         self.show(first, *self._follow(first, 0, run), run)
+        if first.is_unfinished:
+            text = "More learner.steps may find it, unless the goals are many. value_iteration is exact."
+            run.show(Text(f"After {first.clock['steps']:,} steps, a better path may still exist", text))
         for player, training in enumerate(others, 1):
             self._follow(training, player, replace(run, prefix=f"{run.prefix}as_player_{player}/"))
         if isinstance(opponent, Learner):
@@ -92,7 +98,7 @@ class ExperienceLearner(TableLearner):
         return new_record(
             METHOD,
             learns=True,
-            initial_value=self.options.initial_value,
+            initial_value=self.options.initial_value or 0.0,
             discount=env.discount if self.options.discount is None else self.options.discount,
             learning_rate=self.options.learning_rate.fields(),
             epsilon=self.options.epsilon.fields(),
@@ -101,7 +107,7 @@ class ExperienceLearner(TableLearner):
 
     @property
     def _length(self) -> int:
-        return self.options.episodes or self.options.steps
+        return self.options.episodes or self.options.steps or USUAL_STEPS
 
     @property
     def _unit(self) -> str:
@@ -109,6 +115,9 @@ class ExperienceLearner(TableLearner):
 
     def _slices(self, training: Training, until: int) -> Iterator[None]:
         return training.slices(**{self._unit: until})
+
+    def _overtime(self, training: Training) -> Iterator[None]:
+        return iter(()) if self.options.episodes or self.options.steps else training.overtime()
 
     def _follow(self, training: Training, player: int, run: Run) -> tuple[Array, Array]:
         """Trains with a progress bar, a curve and checkpoints. Returns each stage's step, and the trace."""
@@ -132,6 +141,12 @@ class ExperienceLearner(TableLearner):
                     _note(training, notes, stage)
                     if (stages - 1 - stage) % max(1, stages * STAGES_PER_LOG // STAGES) == 0:
                         _log_return(training, player, notes["logged"], run)
+                notes["stage"][...] = stages
+                for _ in self._overtime(training):
+                    bar.total = int(clock["steps"])
+                    bar.update(bar.total - bar.n)
+                    _log_return(training, player, notes["logged"], run)
+                    checkpoints.tick()
         return notes["times"], notes["trace"]
 
 
@@ -162,6 +177,17 @@ class QLearning(ExperienceLearner):
 
     options: QLearningOptions
 
+    def begin(self, env: Environment, seed: int, opponent: Seat | None = None) -> list[Training]:
+        if suits_optimism(env) and self._leaves_exploration_open():
+            return [OptimisticTraining(env, self.method(env, 0), seed)]
+        return super().begin(env, seed, opponent)
+
     def method(self, env: Environment, player: int) -> Method:
         policies = {use: POLICIES.index(getattr(self.options, use)) for use in ("move", "target", "play")}
         return Method(self.settings(env, temperature=self.options.temperature.fields(), **policies))
+
+    def _leaves_exploration_open(self) -> bool:
+        """Whoever chooses how it explores or learns gets just what they chose."""
+        usual = make("learner", "sarsa" if self.options.target == "next_move" else "q_learning").options
+        chosen = ("initial_value", "learning_rate", "epsilon", "move", "target")
+        return all(getattr(self.options, key) == getattr(usual, key) for key in chosen)

@@ -78,7 +78,7 @@ def experience(
             clock.moves += 1
         if clock.mover == NOBODY:
             for player in range(rules.players):
-                _update(table, session, player, 0.0, improve)
+                _update(table, session, player, session.methods[player].end_value, improve)
             _end_episode(session)
         clock.steps += 1
     return DONE
@@ -187,9 +187,9 @@ def _collect(rules: Record, session: Session) -> None:
         rules, session.state, rewards, session.rng, session.listed, session.shares
     )
     for player in range(rules.players):
-        seat = session.seats[player]
-        seat.reward += seat.discount * rewards[player]
-        seat.discount *= session.methods[player].discount
+        seat, method = session.seats[player], session.methods[player]
+        seat.reward += seat.discount * (rewards[player] - method.baseline)
+        seat.discount *= method.discount
         seat.episode_return += rewards[player]
         rewards[player] = 0.0
 

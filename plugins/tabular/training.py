@@ -65,6 +65,20 @@ class Training:
                 self._ask(status)
             yield
 
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether it knows that it has more to learn."""
+        return False
+
+    def overtime(self) -> Iterator[None]:
+        """Trains on while it is unfinished and may yet finish, with a pause after each review of that."""
+        return iter(())
+
+    def finished_table(self) -> Table:
+        """The table with the policies to play by. The training cannot go on after this."""
+        _write_play_policies(self.table, self.session)
+        return self.table
+
     def first_entries(self, player: int) -> Array:
         """The entries of the first state in which the player moved; none if it has not moved yet."""
         row = self.session.seats["first_row"][player]
@@ -113,9 +127,7 @@ class Training:
 
 def agent_of(trainings: Sequence[Training]) -> TableAgent:
     """The agent of one training, or the agent that takes each seat from the training of that number."""
-    for training in trainings:
-        _write_play_policies(training.table, training.session)
-    tables = [training.table for training in trainings]
+    tables = [training.finished_table() for training in trainings]
     return TableAgent(joined(tables) if len(tables) > 1 else tables[0], trainings[0].env.config())
 
 

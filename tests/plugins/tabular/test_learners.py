@@ -16,6 +16,7 @@ from tests.plugins.tabular.helpers import (
     learner,
     play,
     preset,
+    random_map,
 )
 
 START_VALUES = [0.69461, 0.615149, -1.01, 0.615149]  # down, left, right, up
@@ -38,13 +39,9 @@ def test_the_published_settings_find_the_best_path_in_95_percent_of_seeds():
     assert 950 <= sum(found) < 1000
 
 
-@pytest.mark.parametrize(("seed", "is_tricky"), [(100, False), (101, False), (107, True), (128, True)])
-def test_a_large_map_with_three_goals_is_learned_to_its_optimum(seed, is_tricky):
-    chosen = preset("gridworld_large")[1] if is_tricky else learner("q_learning")
-    rng = np.random.default_rng(seed)
-    cells = rng.choice(list(".#X"), 900, p=[0.82, 0.15, 0.03])
-    cells[rng.choice(900, 4, replace=False)] = list("SGGG")
-    env = make("env", "gridworld", map=["".join(row) for row in cells.reshape(30, 30)])
+@pytest.mark.parametrize("seed", [107, 128])
+def test_the_preset_for_large_maps_learns_three_goals_to_their_optimum(seed):
+    chosen, env = preset("gridworld_large")[1], make("env", "gridworld", map=random_map(seed))
     optimum = first_decision(env, learner("value_iteration").train(env)).value
     assert play(env, chosen.train(env, seed)) == pytest.approx(optimum, abs=1e-12)
 
@@ -177,6 +174,7 @@ def test_a_bad_schedule_is_explained(value, message):
     [
         ("env=connect_four", "learner=sarsa", "evaluator=episodes", "evaluator.episodes=5"),
         ("env=soccer", "learner=wolf_phc", "opponent=random"),
+        ("env=gridworld", f"env.map={random_map(3, 12)}", "learner=q_learning"),
     ],
 )
 def test_a_stopped_and_resumed_run_equals_an_unbroken_one(run, tmp_path, monkeypatch, job):

@@ -1,6 +1,6 @@
 # Collect every goal without stepping on a hazard.
 name: gridworld
-map:  # a file, or the rows themselves: S start, G goal, X hazard, # wall, . floor
+map:  # a file, or the rows themselves: S start, G goal, X hazard, # wall, . floor. Quote a row that has a #.
   - S X G
   - . . .
   - . . .

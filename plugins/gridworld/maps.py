@@ -1,4 +1,4 @@
-"""Reads maps, in letters or emoji."""
+"""Reads maps, in our letters, in FrozenLake's or in emoji."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,8 +9,9 @@ from framework import UsageError
 
 from .world import MAX_GOALS, MAX_SIDE
 
-LETTERS = {"🤖": "S", "❤": "G", "💀": "X", "🧱": "#", "⬚": "."} | {letter: letter for letter in "SGX#."}
-LEGEND = "Use S or 🤖 (start), G or ❤ (goal), X or 💀 (hazard), # or 🧱 (wall), and . or ⬚ (floor)"
+SPELLINGS = ("S🤖", "G❤", "XH💀", "#🧱", ".F⬚")
+LETTERS = {symbol: symbols[0] for symbols in SPELLINGS for symbol in symbols}
+LEGEND = "Use S or 🤖 (start), G or ❤ (goal), X, H or 💀 (hazard), # or 🧱 (wall), and ., F or ⬚ (floor)"
 INVISIBLE = "\ufe0e\ufe0f\u200b"  # emoji keyboards add variation selectors, and web pages zero-width spaces
 MAX_BYTES = 2**20
 
@@ -25,7 +26,9 @@ class Cell(NamedTuple):
 
 
 def read_map(source: str | Sequence[str]) -> list[str]:
-    """The checked rows, in letters, of a map file or of a map's lines."""
+    """The checked rows, in letters, of a map file, of a map's lines, or of a text of several lines."""
+    if isinstance(source, str) and "\n" in source:
+        source = source.splitlines()
     name, lines = (source, _read_lines(source)) if isinstance(source, str) else ("env.map", source)
     rows = [row for number, line in enumerate(lines, 1) if (row := _cells(name, line, number))]
     if not rows:

@@ -1,3 +1,4 @@
+import gymnasium
 import numpy as np
 import pytest
 from hypothesis import given
@@ -70,6 +71,7 @@ def test_the_largest_map_keeps_all_its_goals_apart():
     "text",
     [
         "SXG\n...\n...",
+        "SHG\nFFF\nfff\n",
         "\ufeffs x g \r\n\r\n . . .\r\n.\t.\u00a0.\r\n\r\n",
         "🤖 💀 ❤\n⬚ ⬚ ⬚\n⬚ ⬚ ⬚\n",
         "🤖💀❤\ufe0f\r⬚\ufe0e⬚⬚\r...\r",
@@ -97,6 +99,26 @@ def test_every_spelling_gives_the_default_map(load, text):
 def test_a_bad_map_is_refused_with_its_place(load, content, message):
     with pytest.raises(UsageError, match=message):
         load(content)
+
+
+@given(st.lists(st.integers(0, 3), max_size=40))
+def test_a_frozen_lake_map_plays_as_in_gymnasium(actions):
+    rows = ["SFFF", "FHFH", "FFFF", "HFFG"]
+    env, lake = (
+        make("env", "gridworld", map=rows),
+        gymnasium.make("FrozenLake-v1", desc=rows, is_slippery=False),
+    )
+    state, _ = env.initial_state(), lake.reset()
+    for action in actions:
+        cell, _, is_over, *_ = lake.step(action)
+        state = env.step(state, env.parse_action(state, ("left", "down", "right", "up")[action]))
+        assert (env.view(state.position)["cell"], env.is_terminal(state)) == (cell, is_over)
+        if is_over:
+            break
+
+
+def test_a_map_may_be_a_text_of_several_lines():
+    assert make("env", "gridworld", map="S . # G\n. . . .\n").options.map == ["S.#G", "...."]
 
 
 def test_a_missing_map_is_named():

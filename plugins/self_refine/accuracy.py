@@ -164,5 +164,5 @@ def _revised(env: Questions, solved: Solved) -> Solved | None:
 
 def _was_read_in_part(solved: Solved, question: str, key: str | None) -> bool:
     """Without its story, its choices or its numbers, or with one of the boxes of its key."""
-    asked = ".+".join(map(re.escape, re.split(r"\bnumber\d+", solved.question)))
+    asked = r"[-\d.e]+".join(map(re.escape, re.split(r"\bnumber\d+", solved.question)))
     return bool(re.search(asked, question)) and str(key).endswith(str(solved.key))

@@ -148,7 +148,8 @@ class Server(Model):
         # A wrong address should show at once, not after every retry. Any response will do.
         try:
             with suppress(openai.APIStatusError):
-                client.with_options(max_retries=0, timeout=GREETING_SECONDS).models.with_raw_response.list()
+                brief = client.with_options(max_retries=0, timeout=GREETING_SECONDS)
+                brief.get("/models", cast_to=object, stream=True, stream_cls=openai.Stream[object]).close()
         except openai.APIConnectionError as error:
             raise self._failure(
                 f"cannot be reached ({error.__cause__ or error}). Start it, or check planner.server."

@@ -43,7 +43,7 @@ class ModelOptions(Options):
     model: str | None = Field(pattern=r"\S")
     server: str | None
     temperature: float | None = Field(ge=0, le=2)
-    send_seed: bool = True
+    send_seed: bool = True  # here too, for saved planners that lack it
     max_tokens: int = Field(ge=1, le=1_000_000)
     timeout: float = Field(gt=0, le=86_400)
     retries: int = Field(ge=0, le=100)

@@ -114,7 +114,8 @@ def _load(name: str, may_download: bool) -> tuple[Any, Any]:
             f"Cannot load {name} from {folder}: {cause}. Name a chat model with safetensors weights."
         ) from None
     # Of the model's own settings only its end tokens count, so that the options say how replies are drawn.
-    network.generation_config = GenerationConfig(eos_token_id=network.generation_config.eos_token_id)
+    ends = network.generation_config.eos_token_id
+    network.generation_config = GenerationConfig.from_dict({"eos_token_id": ends})
     return tokenizer, network.to(device)
 
 

@@ -119,7 +119,8 @@ def _values_and_gaps(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     # A remark or a unit, as in "18 (9 eggs at $2)" and "5 (m)".
     text = re.sub(r"(?<=[\w}]) \(([^()]*)\)", _without_remark, text)
     values: list[str] = []
-    gaps, gap = [], ""
+    gaps: list[str] = []
+    gap = ""
     for number, piece in enumerate(re.split(f"({WORD.pattern})", text, flags=re.VERBOSE)):
         value = re.sub(r"^(?:[ ,;:?]|[.!](?!\d))+|(?<![ ,;:.?])[ ,;:.?]+$", "", piece)
         if number % 2 or not re.search(r"\w", value):

@@ -15,7 +15,9 @@ seed: 0
 workers: null  # threads for evaluation; null is one per core. Results do not depend on it.
 agent: null  # the folder of an earlier run, in place of a planner or a learner
 resume: null  # the folder of a stopped run or sweep, to carry it on
+accept_changes: false  # resume although the config, an input or the rules have changed
 checkpoint_seconds: 60
+checked: false  # check every call of compiled rules; slower, with the same results
 maximize: null  # a metric, for Optuna to search the swept values by
 minimize: null
 wandb:

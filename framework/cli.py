@@ -1,6 +1,5 @@
 """The command line."""
 
-import errno
 import os
 import sys
 import textwrap
@@ -12,8 +11,8 @@ from hydra.core.plugins import Plugins
 
 from .composition import CONFIG_PATH, GROUPS, Composer, SearchPath, config_mistakes
 from .errors import UsageError, notify
-from .pipeline import run_composed
-from .registry import registry
+from .pipeline import run_one
+from .registry import DISK_FULL, registry
 
 HYDRA_VERSION = "1.3"
 EXAMPLES = """\
@@ -43,9 +42,9 @@ def main(arguments: Sequence[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except OSError as error:
-        if error.errno != errno.ENOSPC:
-            raise
-        notify("Error: The disk is full. What was saved before is whole: make room, then use resume=.")
+        where = f": {error.filename}" if error.filename else ""
+        advice = " What was saved before is whole. Make room, then use resume=." * (error.errno in DISK_FULL)
+        notify(f"Error: {error.strerror or error}{where}.{advice}")
         return 1
     except (KeyboardInterrupt, EOFError):  # the second is a person who quits a game
         return 130
@@ -69,15 +68,20 @@ def _launch(arguments: Sequence[str]) -> int:
         raise UsageError("The main config is fixed. Use a preset (experiment=NAME), --config-dir or resume=.")
     hydra.version.setbase(HYDRA_VERSION)
     composer = Composer(given.config_dir)
+    if given.shell_completion:
+        from .completion import complete
+
+        complete(composer, given.overrides)
+        return 0
     overrides = [composer.normalise(override) for override in given.overrides]
-    if given.help or given.hydra_help or given.cfg or given.info or given.shell_completion:
+    if given.help or given.hydra_help or given.cfg or given.info:
         _let_hydra_answer([*overrides, *(flag for flag in arguments if flag not in given.overrides)])
         return 0
 
     hook = registry().manager.hook.playout_sweep
     if (finished := hook(composer=composer, overrides=overrides, multirun=given.multirun)) is not None:
         return 0 if finished else 1
-    print(run_composed(composer.compose(overrides), overrides))
+    print(run_one(composer, overrides))
     return 0
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args, get_origin
 
 from pydantic import (
@@ -17,11 +16,11 @@ from pydantic import (
 from pydantic_core import ErrorDetails
 
 from .errors import UsageError, suggest
+from .ingredients import note_path
 
-# An option that names a file or a folder. It is stored in full, so that a run resumes from anywhere.
-FullPath = Annotated[
-    str, Field(min_length=1), AfterValidator(lambda path: str(Path(path).expanduser().resolve()))
-]
+# An option that names a file or a folder to read. It is stored in full, so that a run resumes from anywhere,
+# and a run records a digest of what it holds.
+FullPath = Annotated[str, Field(min_length=1), AfterValidator(note_path)]
 
 
 class Options(BaseModel):

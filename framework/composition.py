@@ -12,6 +12,7 @@ from hydra._internal.config_repository import ConfigRepository
 from hydra._internal.config_search_path_impl import ConfigSearchPathImpl
 from hydra._internal.sources_registry import SourcesRegistry
 from hydra.core.config_search_path import ConfigSearchPath
+from hydra.core.hydra_config import HydraConfig
 from hydra.core.object_type import ObjectType
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Quote, QuotedString
@@ -32,6 +33,7 @@ CONFIG_PATH = "pkg://framework.conf"
 GROUPS = (*KINDS, "experiment")
 SLOTS = (*GROUPS, "planner@opponent", "learner@opponent")  # those of conf/config.yaml
 OBJECTIVES = ("maximize", "minimize")  # keys that steer a sweep, and are no part of its jobs
+ACCEPT = "accept_changes"  # steers a resume, likewise
 PRESET = """A preset under conf/experiment starts like this:
   # @package _global_
   defaults:
@@ -121,7 +123,7 @@ class Composer:
             return override
         key, value = match[1].strip(), match[2].strip()
         if re.match(r"hydra[./]", key):
-            return f"{override.partition('=')[0]}={_parsable(value)}"
+            return f"{override.partition('=')[0]}={parsable(value)}"
         if key == "opponent":
             names = set(value.split(","))
             key = next(
@@ -136,7 +138,7 @@ class Composer:
             return override.strip()
         if group != key:
             raise UsageError(f"Unknown group {group!r}. {suggest(group, GROUPS)}")
-        return f"++{key}={_parsable(value)}"
+        return f"++{key}={parsable(value)}"
 
     def compose(self, overrides: Sequence[str], mode: RunMode = RunMode.RUN) -> DictConfig:
         """The config of overrides that have been normalised."""
@@ -173,7 +175,8 @@ def quoted(text: object) -> str:
     return QuotedString(str(text), Quote.single).with_quotes()
 
 
-def _parsable(value: str) -> str:
+def parsable(value: str) -> str:
+    """The value of an override, in quotes if Hydra would not take it as typed."""
     if "," in value and re.fullmatch(r"""[^\[({'"]*\w \w[^\[({'"]*""", value):  # a sentence, not a sweep
         return quoted(value)
     try:
@@ -185,13 +188,27 @@ def _parsable(value: str) -> str:
 
 def plain(config: DictConfig) -> dict[str, Any]:
     """A job's config as plain, resolved containers, without what belongs to Hydra or to a sweep."""
-    with config_mistakes():
+    with config_mistakes(), as_hydra_config(config):
         # Hydra's ~learner drops the choice, but not the options that a preset gave it.
         signs = {key_of(override): override[0] for override in config.hydra.overrides.task}
         dropped = [kind for kind in KINDS if signs.get(kind) == "~"]
-        kept = [str(key) for key in config if key not in ("hydra", *OBJECTIVES, *dropped)]
+        kept = [str(key) for key in config if key not in ("hydra", ACCEPT, *OBJECTIVES, *dropped)]
         own = OmegaConf.masked_copy(config, kept)
+        OmegaConf.copy_cache(config, own)  # so that ${now:...} is the moment in the folder's name
         return cast(dict[str, Any], OmegaConf.to_container(own, resolve=True, throw_on_missing=True))
+
+
+@contextmanager
+def as_hydra_config(config: DictConfig) -> Iterator[None]:
+    """Makes `${hydra:...}` and `HydraConfig.get()` answer from this config, then puts the caller's back."""
+    state = HydraConfig.instance()
+    theirs = state.cfg
+    try:
+        state.set_config(config)
+        OmegaConf.set_readonly(config.hydra, None)
+        yield
+    finally:
+        state.cfg = theirs
 
 
 @contextmanager

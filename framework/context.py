@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Generator, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from tqdm import tqdm
@@ -13,11 +14,13 @@ from tqdm import tqdm
 from .agents import Agent, Learner, Seat
 from .checkpoints import NUMPY, Checkpoints, Codec
 from .environment import Environment
+from .errors import notify
 from .evaluation import Metrics
 from .exhibits import Exhibit
+from .provenance import digest
 from .seeds import derive_seed
 from .statistics import flatten
-from .storage import CHECKPOINTS, SEATS, save_agent
+from .storage import AGENT, CHECKPOINTS, SEATS, SavedAgent, holds_records, save_agent
 from .tracking import Journal
 from .workers import Item, Outcome, in_threads
 
@@ -84,8 +87,24 @@ class Run:
         agent.name = seat.name
         if role is not None:
             name = re.sub(r"^\.|[^\w.-]", "_", run.prefix[:-1])  # a role may be a user's label
-            save_agent(self.folder / SEATS / name, seat, agent, env)
+            return store_trained(self, self.folder / SEATS / name, seat, agent, env)
         return agent
+
+
+def store_trained(run: Run, folder: Path, learner: Learner, agent: Agent, env: Environment) -> Agent:
+    """Store in `folder` what a learner trained, and give the agent that is to play.
+
+    A learner that trains again on a resume need not come out the same. The stored games then decide.
+    """
+    if not ((folder / AGENT).exists() and holds_records(run.folder)):
+        save_agent(folder, learner, agent, env)
+        return agent
+    with TemporaryDirectory() as again:
+        save_agent(Path(again), learner, agent, env)
+        if digest([Path(again, AGENT)]) == digest([folder / AGENT]):
+            return agent
+    notify(f"The evaluation carries on with the agent that began it, in {folder / AGENT}.")
+    return SavedAgent.open(folder).load()
 
 
 class _Lines(io.TextIOBase):

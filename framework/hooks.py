@@ -67,4 +67,7 @@ class Hooks:
 
     @hookspec
     def playout_finish(self, result: "Result", sections: Sequence[str]) -> None:
-        """Called once a run's results are stored, with every plugin's report sections."""
+        """Called once a run's results are stored, with every plugin's report sections.
+
+        If the run is killed meanwhile, a resume calls it again.
+        """

@@ -1,7 +1,8 @@
 """Checks a config and builds what it names, so that every mistake shows before any work."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -15,12 +16,15 @@ from .composition import Composer, plain
 from .environment import Environment
 from .errors import UsageError, suggest
 from .evaluation import Evaluator
+from .ingredients import Ingredients, Reaching
 from .needs import EnvironmentUser
+from .provenance import leaves
 from .registry import KINDS, SEAT_KINDS, registry, schema_of
 from .storage import MANIFEST, SavedAgent
 from .tracking import Tracker
 
 Node = dict[str, Any]
+CHECKED = "checked"  # no field of Settings, where that name is a method's
 
 
 class Settings(Options):
@@ -35,6 +39,7 @@ class Settings(Options):
     experiment: None = None
     maximize: None = None
     minimize: None = None
+    accept_changes: None = None
     agent: str | None = None
     resume: str | None = None
     checkpoint_seconds: float = Field(ge=0)
@@ -65,6 +70,9 @@ class Job:
     workers: int
     trackers: list[Tracker]
     config: dict[str, Any]  # with every choice and default filled in
+    inputs: dict[str, list[Path]]  # the files and saved agents that it reads, by the key that names them
+    code: dict[str, str]  # digests of the environment's code and of the plugins' agents
+    reaching: Reaching
 
     @property
     def title(self) -> str:
@@ -85,7 +93,7 @@ def make_seat(config: Mapping[str, Any] | str, key: str) -> Seat:
     if isinstance(config, str):
         for kind in SEAT_KINDS:
             if config in registry().offers[kind]:
-                return make(kind, config)
+                return _build(kind, _defaults(kind, config, Path.cwd()), key)
         names = [name for kind in SEAT_KINDS for name in registry().offers[kind]]
         if not Path(config).expanduser().exists() and os.sep not in config:
             raise UsageError(f"{key}={config} is no folder, planner or learner. {suggest(config, names)}")
@@ -96,9 +104,20 @@ def make_seat(config: Mapping[str, Any] | str, key: str) -> Seat:
     return _build(kind, dict(config), key)
 
 
-def build_job(config: Mapping[str, Any]) -> Job:
+def build_job(config: Mapping[str, Any], vet: Callable[[Reaching], None] | None = None) -> Job:
+    """The job of a config, whose `env` the caller closes. `vet` may refuse the options that reach out."""
+    ingredients = Ingredients(vet)
+    with ingredients.noted(), ExitStack() as after_a_mistake:
+        job = _assemble(config, ingredients, after_a_mistake)
+        after_a_mistake.pop_all()
+    return job
+
+
+def _assemble(config: Mapping[str, Any], ingredients: Ingredients, after_a_mistake: ExitStack) -> Job:
     tracker_keys = tuple(registry().offers["tracker"])
-    settings = _settings_with(tracker_keys).checked(config)
+    settings = _settings_with(tracker_keys).checked({key: config[key] for key in config if key != CHECKED})
+    if not isinstance(is_checked := config.get(CHECKED, False), bool):
+        raise UsageError(f"{CHECKED}={is_checked}: Input should be true or false.")
     trackers = [
         registry().build("tracker", {**config[key], "name": key}, key)
         for key in tracker_keys
@@ -109,6 +128,9 @@ def build_job(config: Mapping[str, Any]) -> Job:
     if saved and "name" not in env_config:
         env_config, stored_in = saved.env | env_config, saved.folder / MANIFEST
     env = _build("env", env_config, stored_in=stored_in)
+    after_a_mistake.callback(env.close)
+    if is_checked:
+        env.check_every_call()
     seat = _agent_seat(settings, saved, env)
     opponent = make_seat(settings.opponent, "opponent") if settings.opponent is not None else None
     if opponent is not None and env.players == 1:
@@ -122,7 +144,7 @@ def build_job(config: Mapping[str, Any]) -> Job:
     chosen = {"env": env, "opponent": opponent, "evaluator": evaluator}
     if not saved and isinstance(seat, Component):
         chosen[seat.kind] = seat
-    resolved = settings.model_dump(exclude={"resume"})
+    resolved = settings.model_dump(exclude={"resume"}) | {CHECKED: is_checked or None}
     for key in ("agent", "opponent"):  # so that the run can be resumed from another working folder
         if isinstance(resolved[key], str):
             resolved[key] = str(Path(resolved[key]).expanduser().resolve())
@@ -132,7 +154,25 @@ def build_job(config: Mapping[str, Any]) -> Job:
     workers = (
         1 if any(getattr(player, "interactive", False) for player in (seat, opponent)) else settings.workers
     )
-    return Job(env, seat, saved, opponent, evaluator, settings.seed, workers or cores, trackers, resolved)
+    named = {".".join(key): [*_inputs(value, ingredients.paths)] for key, value in leaves(resolved).items()}
+    return Job(
+        *(env, seat, saved, opponent, evaluator, settings.seed, workers or cores, trackers, resolved),
+        inputs={key: paths for key, paths in named.items() if paths},
+        code=ingredients.code,
+        reaching=ingredients.reaching,
+    )
+
+
+def _inputs(value: Any, paths: Mapping[str, Path]) -> Iterator[Path]:
+    """What an option's value names, with what a saved agent names in turn, such as a planner's network."""
+    for text in value if isinstance(value, list) else [value]:
+        if isinstance(text, str) and text in paths:
+            yield paths[text]
+            if (paths[text] / MANIFEST).is_file() and (
+                saved := SavedAgent.open(paths[text])
+            ).kind == "planner":
+                others = {own: path for own, path in paths.items() if own != text}
+                yield from _inputs(list(leaves(saved.source).values()), others)
 
 
 @cache
@@ -153,11 +193,15 @@ def _build(kind: str, config: Node, key: str | None = None, stored_in: Path | No
     if "name" not in config:
         names = ", ".join(sorted(registry().offers[kind]))
         raise UsageError(f"No {kind} is chosen. Add +{kind}=NAME, or a name to your YAML. One of: {names}.")
-    # A config that was written by hand, or stored before an option existed, gets the defaults that it lacks.
+    return registry().build(kind, with_defaults(kind, config), key, stored_in)
+
+
+def with_defaults(kind: str, config: Node) -> Node:
+    """A config that was written by hand, or stored before an option existed, with the YAML that it lacks."""
     schema = schema_of(registry().find(kind, config["name"]))
     if any(field.is_required() and name not in config for name, field in schema.model_fields.items()):
-        config = _defaults(kind, config["name"], Path.cwd()) | config
-    return registry().build(kind, config, key, stored_in)
+        return _defaults(kind, config["name"], Path.cwd()) | config
+    return config
 
 
 def _agent_seat(settings: Settings, saved: SavedAgent | None, env: Environment) -> Seat:

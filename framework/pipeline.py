@@ -1,72 +1,103 @@
 """A run: compose, check, build, learn, evaluate, report."""
 
 import os
-import shlex
 import shutil
 import signal
 import time
 import traceback
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import yaml
-from omegaconf import DictConfig
+from hydra._internal.callbacks import Callbacks
+from hydra.core.utils import env_override, run_job
+from hydra.types import HydraContext, RunMode
+from omegaconf import DictConfig, open_dict
+from omegaconf.errors import OmegaConfBaseException
 
-from . import storage
+from . import provenance, storage
 from .agents import Learner, Planner
 from .checkpoints import on_stop_signal
-from .composition import Composer, config_mistakes, key_of, plain
-from .context import Run
+from .composition import Composer, as_hydra_config, config_mistakes, plain
+from .context import Run, store_trained
 from .errors import UsageError, notify
 from .evaluation import Result
 from .job import Job, build_job
 from .registry import registry
+from .resuming import Consent, as_overrides, is_under, refuse_changes, resume_command, resumed
 from .tracking import Journal
 
+__all__ = ["FAILURE", "execute", "job_in", "record_failure", "resume_command", "run", "run_one", "sole_user"]
+
 FAILURE = "failure.json"
+SURROUNDINGS = ("hydra.callbacks", "hydra.job")  # no part of a stored config, so a resume says them again
 
 
 def run(*overrides: str) -> Result:
     """Run one job from the command line's overrides, as in `run("env=maze", "planner=frontier")`."""
     composer = Composer()
-    normalised = [composer.normalise(override) for override in overrides]
-    return run_composed(composer.compose(normalised), normalised)
+    return run_one(composer, [composer.normalise(override) for override in overrides])
 
 
-def run_composed(composed: DictConfig, overrides: list[str]) -> Result:
-    config = plain(composed)
-    if config.get("resume") is None:
-        job = build_job(config)
-        with config_mistakes():
-            folder = storage.claim(Path(composed.hydra.run.dir))
-    else:
-        folder = Path(str(config["resume"])).expanduser()
-        job = job_in(folder, resumed(storage.stopped_config(folder), config, overrides))
-    try:
-        with sole_user(folder):
-            return execute(job, folder)
-    except KeyboardInterrupt:
-        if (folder / storage.RESULT).exists():
-            notify(f"The run had finished. It is in {folder}")
+def run_one(composer: Composer, overrides: list[str]) -> Result:
+    """Run or resume the job of overrides that have been normalised."""
+    composed = composer.compose(overrides)
+    with ExitStack() as held:
+        with config_mistakes(), as_hydra_config(composed):
+            is_new = composed.get("resume") is None
+            folder = Path(composed.hydra.run.dir) if is_new else Path(str(composed.resume)).expanduser()
+            composed.hydra.mode = RunMode.RUN
+            composed.hydra.run.dir = composed.hydra.runtime.output_dir = str(folder.resolve())
+            held.enter_context(env_override(dict(composed.hydra.job.env_set)))
+            context = HydraContext(composer.loader, Callbacks(composed))
+        held.enter_context(as_hydra_config(composed))
+        config, consent = plain(composed), Consent(folder, [] if is_new else overrides)
+        if is_new:
+            job = build_job(config)
+            held.enter_context(closing(job.env))
+            storage.make_folder(folder)
+            held.enter_context(sole_user(folder))
+            storage.check_vacant(folder)
+            storage.write_config(folder, job.config)
         else:
-            notify(f"Stopped. Carry on with: {resume_command(folder)}")
-        raise
+            stored = resumed(storage.stopped_config(folder), config, overrides)
+            job = job_in(folder, stored, consent)
+            held.enter_context(closing(job.env))
+            refuse_changes(overrides, (*registry().free_keys(), *SURROUNDINGS), as_overrides(job.reaching))
+            held.enter_context(sole_user(folder))
+            with open_dict(composed), suppress(OmegaConfBaseException):  # a prompt may look like ${this
+                composed.update(job.config)  # for the callbacks
+        repeat = [override for override in overrides if is_under(override, SURROUNDINGS)]
+        folder = folder.resolve()
+        try:
+            work = partial(execute, job, folder, repeat, consent.accepts_changes)
+            return _under_hydra(work, composed, context)
+        except (KeyboardInterrupt, OSError):
+            if storage.has_finished(folder):
+                notify(f"The run had finished. It is in {folder}")
+            else:
+                command = resume_command(folder, [*as_overrides(job.reaching), *repeat])
+                notify(f"Stopped. Carry on with: {command}")
+            raise
 
 
-def job_in(folder: Path, config: dict[str, Any]) -> Job:
+def job_in(folder: Path, config: dict[str, Any], consent: Consent | None = None) -> Job:
     """The job of a folder that exists. If that has its copy of a saved agent, the original is not needed."""
     if "agent" not in config or not (folder / storage.AGENT).exists():
-        return build_job(config)
-    job = build_job(config | {"agent": str(folder)})
+        return build_job(config, consent)
+    job = build_job(config | {"agent": str(folder)}, consent)
     return replace(job, config=job.config | {"agent": config["agent"]})
 
 
-def execute(job: Job, folder: Path) -> Result:
+def execute(job: Job, folder: Path, repeat: Sequence[str] = (), accepts_changes: bool = False) -> Result:
+    """Do a job in the folder that holds its config. A resume is told to `repeat` these overrides too."""
     folder = folder.resolve()
-    write_config(folder, job.config)
+    record = provenance.check(job, folder, accepts_changes)
+    provenance.write(folder, record, [*as_overrides(job.reaching), *repeat])
+    storage.write_config(folder, job.config)
     (folder / FAILURE).unlink(missing_ok=True)
     stops: list[int] = []
     journal = Journal(folder, job.trackers)
@@ -75,20 +106,15 @@ def execute(job: Job, folder: Path) -> Result:
             result = _learn_and_evaluate(
                 job, Run(folder, job.seed, job.workers, job.opponent, journal, job.config)
             )
+            journal.summarise(result.metrics)
+            with on_stop_signal(lambda number, _: stops.append(number)):  # so little is left to do
+                _report(result)
         except Exception as error:
             record_failure(folder, error)
             raise
-        journal.summarise(result.metrics)
-        with on_stop_signal(lambda number, _: stops.append(number)):  # no resume would write the report
-            _report(result)
     if stops:
         raise KeyboardInterrupt
     return result
-
-
-def write_config(folder: Path, config: dict[str, Any]) -> None:
-    text = yaml.safe_dump({"format": storage.FORMAT, **config}, sort_keys=False, allow_unicode=True)
-    storage.write_text(folder / storage.CONFIG, text)
 
 
 def record_failure(folder: Path, error: BaseException) -> None:
@@ -99,10 +125,6 @@ def record_failure(folder: Path, error: BaseException) -> None:
         record = {"message": f"{type(error).__name__}: {error}", "traceback": lines}
     with suppress(OSError):  # a full disk may be the cause
         storage.write_text(folder / FAILURE, storage.to_json(record, indent=2))
-
-
-def resume_command(folder: Path) -> str:
-    return f"python -m framework resume={shlex.quote(str(folder.resolve()))}"
 
 
 @contextmanager
@@ -121,13 +143,36 @@ def sole_user(folder: Path) -> Iterator[None]:
         yield
 
 
+def _under_hydra(work: Callable[[], Result], composed: DictConfig, context: HydraContext) -> Result:
+    """Do the work as Hydra does a single run: between its callbacks, and with its `hydra.job` settings."""
+    outcomes: list[Result | Exception] = []
+
+    def task(_: DictConfig) -> dict[str, float]:
+        try:
+            outcomes.append(result := work())
+        except Exception as error:
+            outcomes.append(error)
+            raise
+        return result.metrics
+
+    context.callbacks.on_run_start(config=composed, config_name="config")
+    wants_logging = composed.hydra.runtime.choices["hydra/job_logging"] != "disabled"
+    returned = run_job(task, composed, "hydra.run.dir", None, context, configure_logging=wants_logging)
+    context.callbacks.on_run_end(config=composed, config_name="config", job_return=returned)
+    if isinstance(outcomes[0], Exception):
+        raise outcomes[0]
+    return outcomes[0]
+
+
 def _learn_and_evaluate(job: Job, run: Run) -> Result:
     started = time.perf_counter()
     agent = run.train(job.seat, job.env)
     # Stored before it is measured, so that a failed evaluation costs no training.
     if job.saved:
         job.saved.copy_to(run.folder)
-    elif isinstance(job.seat, Planner | Learner):
+    elif isinstance(job.seat, Learner):
+        agent = store_trained(run, run.folder, job.seat, agent, job.env)
+    elif isinstance(job.seat, Planner):
         storage.save_agent(run.folder, job.seat, agent, job.env)
     learned = time.perf_counter()
     estimates = job.evaluator.evaluate(job.env, agent, run)
@@ -139,20 +184,7 @@ def _learn_and_evaluate(job: Job, run: Run) -> Result:
 
 def _report(result: Result) -> None:
     record = {"metrics": result.metrics, "seconds": result.seconds, "config": result.config}
+    (result.folder / storage.CHECKPOINTS).mkdir(exist_ok=True)  # until it goes, the run is unfinished
     storage.write_text(result.folder / storage.RESULT, storage.to_json(record, indent=2))
-    shutil.rmtree(result.folder / storage.CHECKPOINTS, ignore_errors=True)
     registry().report(result)
-
-
-def resumed(stored: dict[str, Any], composed: dict[str, Any], overrides: list[str]) -> dict[str, Any]:
-    """A stopped run's config, with those overrides that cannot change its result."""
-    free = registry().free_keys()
-    for override in overrides:
-        key = key_of(override)
-        top, _, inner = key.partition(".")
-        if top not in ("resume", *free):
-            raise UsageError(
-                f"A resumed run keeps its config, so drop {key}. Only {', '.join(free)} may change."
-            )
-        stored[top] = {**stored.get(top, {}), inner: composed[top][inner]} if inner else composed[top]
-    return stored
+    shutil.rmtree(result.folder / storage.CHECKPOINTS)

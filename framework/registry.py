@@ -1,5 +1,6 @@
 """Finds the plugins and what they offer. A faulty plugin is named, and stops no run that does without it."""
 
+import errno
 import inspect
 import pkgutil
 import re
@@ -20,6 +21,7 @@ import pluggy
 from .component import Component, Options
 from .errors import UsageError, notify, suggest
 from .hooks import PROJECT, Hooks
+from .ingredients import note_component
 
 if TYPE_CHECKING:
     from .evaluation import Result
@@ -34,6 +36,7 @@ KINDS = {
 OFFERING_HOOKS = KINDS | {"tracker": "playout_trackers", "command": "playout_commands"}
 SEAT_KINDS = ("planner", "learner")  # they share their names, since a seat is named without its kind
 FAULTS = (Exception, SystemExit)
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
 class Registry:
@@ -46,7 +49,9 @@ class Registry:
             kind: defaultdict(dict) for kind in OFFERING_HOOKS
         }
         self._config_folders: dict[str, Traversable] = {}
-        for point in _entry_points():
+        points = _entry_points()
+        self.distributions = tuple(sorted({point.dist.name for point in points if point.dist}))
+        for point in points:
             try:
                 self.add(point.load(), point.name)
             except FAULTS as error:
@@ -107,19 +112,22 @@ class Registry:
         factory = self.find(kind, name)
         self.check_yaml(kind, name)
         checked = schema_of(factory).checked(options, f"{key or kind}.")
-        if stored_in and (keys := checked.reaching_out()):
+        keys = checked.reaching_out()
+        if stored_in and keys:
             typed = shlex.join([f"{kind}={name}", *(f"{kind}.{own}={getattr(checked, own)}" for own in keys)])
             raise UsageError(
                 f"The {kind} in {stored_in} would run code or contact a server, as a saved run may not. "
-                f"If you trust it, type it yourself, with its other options:\n  {_printable(typed)}"
+                f"If you trust it, type it yourself, with its other options:\n  {printable(typed)}"
             )
+        reaching = checked.model_dump(mode="json", include=set(keys))
+        note_component(kind, name, factory, {f"{key or kind}.{own}": reaching[own] for own in keys})
         component = factory(checked)
         component.name = name
         return component
 
     def free_keys(self) -> tuple[str, ...]:
         """The top-level keys on which no result depends, so that a resume may change them."""
-        return ("workers", *self.offers["tracker"], "checkpoint_seconds")
+        return ("workers", *self.offers["tracker"], "checkpoint_seconds", "checked")
 
     def schema_defaults(self, kind: str, name: str) -> dict[str, Any]:
         """The options that have their default in the schema, as plain data."""
@@ -241,12 +249,13 @@ def _survivable(plugin: str, hook: str) -> Iterator[None]:
     try:
         yield
     except FAULTS as error:
-        if plugin.startswith(BUILT_IN):  # a fault of Playout's own is not to be played down
+        # A fault of Playout's own is not to be played down, and a resume mends what a full disk cut short.
+        if plugin.startswith(BUILT_IN) or getattr(error, "errno", None) in DISK_FULL:
             raise
         notify(f"The plugin {plugin} failed in {hook}: {_cause(error)}")
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """So that a control character cannot hide part of it on a terminal."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 

@@ -15,6 +15,7 @@ import yaml
 from .agents import Agent, Learner, Planner
 from .environment import Environment
 from .errors import UsageError
+from .ingredients import note_path
 from .registry import SEAT_KINDS, registry
 
 FORMAT = 1
@@ -26,6 +27,8 @@ CONFIG, METRICS, RESULT, AGENT, MANIFEST = (
     "agent",
     "agent.json",
 )
+# No run writes logs, notes or scripts, so they may lie in its folder. So may hidden files.
+BYSTANDERS = (".log", ".out", ".err", ".txt", ".md", ".py", ".sh", ".sbatch")
 
 
 @contextmanager
@@ -58,27 +61,48 @@ def check_format(found: object, supported: int, path: Path) -> None:
         raise UsageError(f"{path} has format {found}, and this release reads {supported}. Upgrade Playout.")
 
 
-def claim(folder: Path) -> Path:
-    """Make the folder of a new run, refusing one that holds something that the run would replace."""
-    for name in (RESULT, AGENT, CONFIG, METRICS, CHECKPOINTS, SEATS):
-        if (folder / name).exists():
-            raise UsageError(
-                f"{folder} already holds {name}. Set another hydra.run.dir, or use resume= for a stopped run."
-            )
+def check_vacant(folder: Path, key: str = "hydra.run.dir") -> None:
+    """Refuses a folder that holds anything which a new run, or any of its plugins, might take for its own."""
+    for path in sorted(folder.iterdir()) if folder.is_dir() else ():
+        if not path.name.startswith(".") and path.suffix.lower() not in BYSTANDERS:
+            advice = ", or use resume= for a stopped run" if (folder / CONFIG).exists() else ""
+            raise UsageError(f"{folder} already holds {path.name}. Set {key} to a new folder{advice}.")
+
+
+def make_folder(folder: Path, key: str = "hydra.run.dir") -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise UsageError(f"Cannot make {folder}: {error.strerror}. Set another hydra.run.dir.") from None
-    return folder
+        raise UsageError(f"Cannot make {folder}: {error.strerror}. Set another {key}.") from None
+
+
+def has_finished(folder: Path) -> bool:
+    """The checkpoints go last, once the report and the plugins' files have been written."""
+    return (folder / RESULT).exists() and not (folder / CHECKPOINTS).exists()
+
+
+def holds_records(folder: Path) -> bool:
+    """Whether an evaluator has logged finished work, such as games, that a resume would keep."""
+    return any(path.name != METRICS and path.stat().st_size for path in folder.glob("[!.]*.jsonl"))
+
+
+def holds_work(folder: Path) -> bool:
+    """Whether a resume would build on anything."""
+    return holds_records(folder) or any(path.stat().st_size for path in folder.glob(f"{CHECKPOINTS}/[!.]*"))
 
 
 def stopped_config(folder: Path) -> dict[str, Any]:
     """The config of a run that can be resumed."""
-    if (folder / RESULT).exists():
+    if has_finished(folder):
         raise UsageError(f"{folder} has finished. To evaluate it again, use agent={folder}.")
     if not (folder / CONFIG).is_file():
         raise UsageError(f"{folder} holds no {CONFIG}. Name the folder of one run, such as outputs/RUN.")
     return read_config(folder)
+
+
+def write_config(folder: Path, config: Mapping[str, Any]) -> None:
+    text = yaml.safe_dump({"format": FORMAT, **config}, sort_keys=False, allow_unicode=True)
+    write_text(folder / CONFIG, text)
 
 
 def read_config(folder: Path) -> dict[str, Any]:
@@ -118,6 +142,7 @@ class SavedAgent:
         if not (folder / MANIFEST).is_file():
             problem = "holds no saved agent" if given.exists() else "does not exist"
             raise UsageError(f"{given} {problem}. Name the folder of one run, such as outputs/RUN.")
+        note_path(run_folder, str(folder.relative_to(given)))
         try:
             manifest = json.loads((folder / MANIFEST).read_bytes())
             check_format(manifest["format"], FORMAT, folder / MANIFEST)

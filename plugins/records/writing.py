@@ -1,6 +1,6 @@
 """The games of a run as SGF files, for Go programs."""
 
-from itertools import count
+from itertools import chain, count
 
 from sgfmill.common import move_from_vertex
 from sgfmill.sgf import Sgf_game
@@ -21,14 +21,19 @@ def write_sgf_files(result: Result) -> None:
     options = dict(result.config["env"])
     go = make("env", options.pop("name"), **options)
     digits = len(str(max(game.number for game in games)))
-    if (folder := result.folder / SGF_FOLDER).exists():
-        others = (folder.with_name(f"{SGF_FOLDER}_{number}") for number in count(2))
-        folder = next(other for other in others if not other.exists())
+    files = {f"{game.number:0{digits}}.sgf": _record(go, game).serialise() for game in games}
+    names = chain([SGF_FOLDER], (f"{SGF_FOLDER}_{number}" for number in count(2)))
+    for folder in (result.folder / name for name in names):
+        if not folder.exists():
+            break
+        if all((folder / name).is_file() and (folder / name).read_bytes() == files[name] for name in files):
+            return  # the run was stopped just after it had written them
+    if folder.name != SGF_FOLDER:
         notify(f"The run's folder had its own {SGF_FOLDER} already, so these games go to {folder}")
     with replacing(folder) as draft:
         draft.mkdir()
-        for game in games:
-            (draft / f"{game.number:0{digits}}.sgf").write_bytes(_record(go, game).serialise())
+        for name, content in files.items():
+            (draft / name).write_bytes(content)
 
 
 def _record(go: Go, game: Game) -> Sgf_game:

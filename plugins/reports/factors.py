@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .survey import SEATS, Setting, Settings
+from .survey import DIGESTS, SEATS, Setting, Settings
 
 NAMES = ("env", "agent", "opponent", "evaluator")
 
@@ -50,7 +50,7 @@ def find_factors(configs: Sequence[Settings]) -> tuple[list[Factor], list[str]]:
         having = [config for config in configs if key in config]
         owner = _owner(key, having)
         if owner and _follows(configs, key, owner):
-            if len({config[key] for config in having}) > 1:
+            if len({config[key] for config in having}) > 1 and not key.endswith(DIGESTS):
                 pairs = {config.get(owner): text_of(config[key]) or "null" for config in having}
                 notes.append(f"{key}: " + ", ".join(f"{value} for {name}" for name, value in pairs.items()))
         elif twin := next(

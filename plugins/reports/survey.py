@@ -3,21 +3,25 @@
 import json
 import math
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from framework import Estimate, UsageError
+from framework import Estimate, UsageError, provenance
+from framework.job import with_defaults
 from framework.pipeline import FAILURE
-from framework.registry import registry
+from framework.registry import KINDS, registry
 from framework.storage import CONFIG, FORMAT, METRICS, RESULT, check_format
 
 Setting = str | float | bool | None
 Settings = dict[str, Setting]
 Curve = dict[float, Estimate]  # by step
 SEATS = ("planner", "learner")
+DIGESTS = (".code", ".content")  # the ends of keys that tell what a name or a path stood for
+DAMAGE = (OSError, ValueError, KeyError, TypeError, AttributeError)
 ENDS = (("_low", -math.inf), ("_high", math.inf))
 
 
@@ -48,7 +52,24 @@ def curves_in(rows: Iterable[Mapping[str, Any]]) -> dict[str, Curve]:
     return curves
 
 
-def find_runs(root: Path) -> Iterator[StoredRun]:
+def find_runs(root: Path) -> list[StoredRun]:
+    """A run that recorded no digest is taken to have that of the others here, if they agree."""
+    runs, known = list(_runs_below(root)), defaultdict(set)
+    for run in runs:
+        for key in filter(lambda key: key.endswith(DIGESTS), run.settings):
+            known[key, run.settings.get(key.rpartition(".")[0])].add(run.settings[key])
+
+    def assumed(settings: Settings) -> Settings:
+        return {
+            key: next(iter(digests))
+            for (key, name), digests in known.items()
+            if len(digests) == 1 and key not in settings and settings.get(key.rpartition(".")[0]) == name
+        }
+
+    return [replace(run, settings=run.settings | assumed(run.settings)) for run in runs]
+
+
+def _runs_below(root: Path) -> Iterator[StoredRun]:
     for folder, below, names in os.walk(root):
         below.sort(key=lambda name: (len(name), name))  # job 2 before job 10
         below[:] = [name for name in below if name != "wandb" and not name.startswith(".")]
@@ -69,21 +90,55 @@ def text_of_estimate(estimate: Estimate) -> str:
 
 def read_run(folder: Path) -> StoredRun:
     path = folder / RESULT
+    if not path.exists():
+        return StoredRun(folder, problem=problem_of(folder))
     try:
-        if path.exists():
-            record = json.loads(path.read_bytes())
-            check_format(record["format"], FORMAT, path)
-            config = record["config"]
-            return StoredRun(folder, _settings(config), int(config["seed"]), _estimates(record["metrics"]))
-        path = folder / FAILURE
-        if path.exists():
-            cause = json.loads(path.read_bytes())["message"].partition("\n")[0]
-            return StoredRun(folder, problem=f"failed: {cause}")
-        return StoredRun(folder, problem="did not finish")
+        record = json.loads(path.read_bytes())
+        check_format(record["format"], FORMAT, path)
+        origin = provenance.read(folder)
+        is_of_today = origin and origin["made_with"][-1]["versions"] == provenance.versions()
+        settings = _settings(record["config"] if is_of_today else _with_newer_options(record["config"]))
+        settings |= _digests(origin, settings) if origin else {}
+        return StoredRun(folder, settings, int(record["config"]["seed"]), _estimates(record["metrics"]))
     except UsageError as error:
         return StoredRun(folder, problem=str(error))
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
-        return StoredRun(folder, problem=f"{path.name} is damaged")
+    except DAMAGE:
+        return StoredRun(folder, problem=f"{RESULT} is damaged")
+
+
+def problem_of(folder: Path) -> str:
+    """Why a run has not finished."""
+    if not (folder / FAILURE).exists():
+        return "did not finish"
+    try:
+        return "failed: " + json.loads((folder / FAILURE).read_bytes())["message"].partition("\n")[0]
+    except DAMAGE:
+        return f"{FAILURE} is damaged"
+
+
+def _with_newer_options(node: dict[str, Any], key: str = "") -> dict[str, Any]:
+    """An older config as a resume would complete it, so that an added option alone does not part two runs."""
+    for kind in (key,) if key in KINDS else SEATS:
+        if node.get("name") in [*registry().offers[kind]]:
+            with suppress(UsageError):  # its plugin does not load here
+                defaults = registry().schema_defaults(kind, node["name"]) | with_defaults(kind, node)
+                node = node | {own: value for own, value in defaults.items() if own not in node}
+            if kind != "evaluator":  # the seats within others are stored as they were given
+                return node
+    return {
+        own: _with_newer_options(part, own) if isinstance(part, dict) else part for own, part in node.items()
+    }
+
+
+def _digests(record: provenance.Record, settings: Settings) -> Settings:
+    """Of the code and the inputs, so that runs are pooled only if the same names meant the same things."""
+    digests: Settings = {f"{key}.content": own for key, own in record["inputs"].items() if key in settings}
+    for key, name in settings.items():
+        kinds = ("env",) if key == "env" else SEATS
+        code = [own["code"].get(f"{kind}={name}") for own in record["made_with"] for kind in kinds]
+        if any(code):
+            digests[f"{key}.code"] = "+".join(dict.fromkeys(filter(None, code)))
+    return digests
 
 
 def _has_format(path: Path) -> bool:

@@ -17,7 +17,7 @@ def playout_sweep(composer: Composer, overrides: list[str], multirun: bool) -> b
         return None
     from .sweep import Sweep
 
-    return (Sweep.reopen(folder, overrides) if folder else Sweep(composer, overrides)).run()
+    return Sweep(composer, overrides, folder).run()
 
 
 def _asks_for_a_sweep(composer: Composer, overrides: list[str]) -> bool:

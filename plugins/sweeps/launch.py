@@ -1,80 +1,37 @@
 """Runs a sweep's folders through a Hydra launcher, so that jobs fail alone and stop together."""
 
 import os
-import select
 import shutil
 import signal
-import socket
 import subprocess
-import sys
-import threading
 import time
-import uuid
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from contextlib import contextmanager, nullcontext
 from operator import methodcaller
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hydra.core.hydra_config import HydraConfig
 from hydra.core.plugins import Plugins
-from omegaconf import DictConfig
 
-from framework import storage
 from framework.checkpoints import on_stop_signal
 from framework.composition import config_mistakes, quoted
-from framework.errors import UsageError, notify
-from framework.pipeline import FAILURE, execute, job_in, record_failure, sole_user
+from framework.errors import UsageError
+from framework.pipeline import FAILURE, record_failure
 
-from ..reports.survey import read_run, text_of_estimate
+from .task import IS_POSIX, POLL_SECONDS, Numbering, Task, announce
 
 if TYPE_CHECKING:
     from .sweep import Sweep
 
 STOP = ".stop"  # in the sweep's folder, where jobs in other processes and on other machines see it
-POLL_SECONDS, QUEUE_SECONDS = 0.5, 15  # between looks at the disk, and at Slurm's queue
-PROCESS = uuid.uuid4().hex  # process ids repeat across machines
-
-
-@dataclass
-class Task:
-    """What the launcher calls, in whichever process. The outcome is left in the job's folder."""
-
-    stop: Path
-    labels: dict[Path, str] = field(default_factory=dict)
-    workers: int | None = None  # for jobs that set none
-    sweep_process: str = PROCESS
-
-    def __call__(self, config: DictConfig) -> None:
-        folder = Path(HydraConfig.get().runtime.output_dir)
-        if self.sweep_process == PROCESS:
-            self._work(folder)
-        elif not self.stop.exists():
-            with _stopping_with_the_sweep(self.stop):
-                self._work(folder)
-
-    def _work(self, folder: Path) -> None:
-        if (folder / storage.RESULT).exists():  # a scheduler may start a job again
-            return
-        try:
-            with sole_user(folder):
-                job = job_in(folder, storage.stopped_config(folder))
-                if self.workers and "workers" not in job.config:
-                    job = replace(job, workers=min(job.workers, self.workers))
-                execute(job, folder)
-        except Exception as error:
-            record_failure(folder, error)
-            if (folder / storage.RESULT).exists():
-                notify(f"{self.labels[folder]} has its result, but then failed: see {folder / FAILURE}")
-        announce(self.labels[folder], folder)
+QUEUE_SECONDS = 15  # between looks at Slurm's queue
 
 
 class Launch:
     def __init__(self, sweep: "Sweep") -> None:
-        self._sweep, self._task = sweep, Task(sweep.folder / STOP)
+        self._sweep, self._task = sweep, Task(sweep.folder / STOP, sweep.consent)
+        sweep.context.callbacks.callbacks.insert(0, Numbering())
         with config_mistakes():
             self._launcher = Plugins.instance().instantiate_launcher(sweep.context, self._task, sweep.config)
         self._kind = type(self._launcher).__name__
@@ -88,6 +45,9 @@ class Launch:
         """Run these jobs to their ends."""
         self._task.stop.unlink(missing_ok=True)
         self._task.labels = {self._sweep.folder / name: self._sweep.label(name) for name in names}
+        self._task.numbers = {
+            self._sweep.folder / name: number for number, name in enumerate(self._sweep.jobs)
+        }
         for folder in self._task.labels:
             (folder / FAILURE).unlink(missing_ok=True)
         if self.is_serial:
@@ -104,9 +64,8 @@ class Launch:
     def _start(self, names: list[str]) -> None:
         sweep = self._sweep
         place = f"hydra.sweep.dir={quoted(sweep.folder)}"
-        self._launcher.launch(
-            [[*sweep.jobs[name], place, f"hydra.sweep.subdir={quoted(name)}"] for name in names], 0
-        )
+        jobs = [[*sweep.jobs[name], place, f"hydra.sweep.subdir={quoted(name)}"] for name in names]
+        self._launcher.launch(jobs, self._task.numbers[sweep.folder / names[0]])
 
     def _share_the_cores(self, n_jobs: int) -> None:
         from joblib import cpu_count, effective_n_jobs  # type: ignore[import-untyped]
@@ -130,7 +89,7 @@ class Launch:
         while names and not self._task.stop.exists():
             batch = names[:1] if alone else names
             try:
-                with _sheltering_new_workers():
+                with _sheltering_new_workers() if IS_POSIX else nullcontext():
                     self._start(batch)
                 names, alone = names[len(batch) :], False
             except BrokenExecutor:
@@ -182,44 +141,6 @@ class SlurmQueue:
                 self._listings.append(set(answer.stdout.split()))
             self._asked = time.monotonic()
         return job.paths.result_pickle.exists() or sum(job.job_id not in ids for ids in self._listings) == 2
-
-
-def announce(label: str, folder: Path) -> None:
-    """One line for a job that has ended. The causes of failures are listed at the end of the sweep."""
-    run = read_run(folder)
-    figures = (f"{name} {text_of_estimate(estimate)}" for name, estimate in run.metrics.items())
-    print(f"{label}: {next(figures, 'failed' if run.problem else 'finished')}", flush=True)
-
-
-@contextmanager
-def _stopping_with_the_sweep(stop: Path) -> Iterator[None]:
-    """In a worker, turns the sweep's request into one signal, unless the terminal or Slurm has sent one."""
-    receiver, sender = socket.socketpair()
-    sender.setblocking(False)
-
-    def watch() -> None:
-        while not select.select([receiver], [], [], POLL_SECONDS)[0]:
-            if stop.exists():
-                os.kill(os.getpid(), signal.SIGINT)
-                return
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # between jobs, so that the pool outlives Ctrl-C
-    if os.name == "posix":
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
-    previous = signal.set_wakeup_fd(sender.fileno())
-    watcher = threading.Thread(target=watch)
-    try:
-        with on_stop_signal(signal.default_int_handler):
-            watcher.start()
-            yield
-    except KeyboardInterrupt:
-        if "SUBMITIT_EXECUTOR" in os.environ:  # to return would tell it that a requeued job is over
-            sys.exit("Stopped.")
-    finally:
-        signal.set_wakeup_fd(previous)
-        sender.close()
-        watcher.join()
-        receiver.close()
 
 
 @contextmanager

@@ -3,15 +3,14 @@
 The folders are the whole state, so a stopped sweep carries on by launching those without a result.
 """
 
-import json
 import math
 import shlex
 import signal
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from hydra._internal.callbacks import Callbacks
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
@@ -20,38 +19,44 @@ from hydra.core.override_parser.types import Override
 from hydra.types import HydraContext, RunMode
 from omegaconf import OmegaConf
 
-from framework import storage
+from framework import provenance, storage
 from framework.checkpoints import on_stop_signal
-from framework.composition import OBJECTIVES, Composer, config_mistakes, key_of, plain
+from framework.composition import OBJECTIVES, Composer, as_hydra_config, config_mistakes, key_of, plain
 from framework.errors import UsageError, notify
-from framework.job import build_job
-from framework.pipeline import FAILURE, job_in, resume_command, resumed, sole_user, write_config
+from framework.job import Job, build_job
+from framework.pipeline import FAILURE, job_in, sole_user
 from framework.registry import registry
+from framework.resuming import Consent, NotRepeated, as_overrides, is_under, resume_command, resumed
 
-from ..reports.survey import read_run
+from ..reports.survey import problem_of
 from . import SWEEP
 from .launch import Launch
+from .record import Record, last_of_each
 from .search import Search, wants_search
 
 MAX_JOBS = 10_000
-LAUNCHER = ("hydra/launcher", "hydra.launcher")
+FOLDER_KEY = "hydra.sweep.dir"
 FREE_KEYS = registry().free_keys()
-FREE_IN_A_SWEEP = (*FREE_KEYS, *LAUNCHER, *OBJECTIVES, "hydra.sweeper.n_trials")
 
 Plans = dict[str, tuple[Sequence[str], dict[str, Any]]]  # the overrides and config of jobs, by folder name
 
 
 class Sweep:
     def __init__(self, composer: Composer, overrides: list[str], folder: Path | None = None) -> None:
-        self.composer, self.overrides = composer, overrides
+        """A new sweep, or else the one in `folder`, with the overrides that cannot change its results."""
+        self.record, self.consent, self._typed = Record(overrides, composer.config_dir), None, overrides
+        if folder is not None:
+            self.record = Record.read(folder)
+            self.record.resume_with(folder, composer, overrides)
+            self.consent = Consent(folder, overrides, [*self.record.repeat, *self.record.hydra_repeat()])
+        self.composer, overrides = composer, self.record.overrides
         keys = set(map(key_of, overrides))
         if keys & {*OBJECTIVES} and "hydra/sweeper" not in keys:
             overrides = ["hydra/sweeper=optuna", *overrides]
         self.config = composer.compose(overrides, RunMode.MULTIRUN)
         self.config.hydra.mode = RunMode.MULTIRUN
         self.objectives = [key for key in OBJECTIVES if self.config.get(key) is not None]
-        self.is_resumed = folder is not None
-        with config_mistakes():
+        with config_mistakes(), as_hydra_config(self.config):
             self.folder = (folder or Path(self.config.hydra.sweep.dir)).resolve()
             self.config.hydra.sweep.dir = str(self.folder)
             preset = [
@@ -59,45 +64,35 @@ class Sweep:
             ]
             # Unresolved, so that ${planner.iterations} is each job's own.
             typed: Any = OmegaConf.to_container(self.config.hydra.overrides.task, resolve=False)
-            self.arguments = _last_of_each([*preset, *typed])
+            self.arguments = last_of_each([*preset, *typed])
             self.parsed: list[Override] = OverridesParser.create(composer.loader).parse_overrides(
                 self.arguments
             )
-        self.context = HydraContext(composer.loader, Callbacks(self.config))
-        self.jobs: dict[str, list[str]] = {}  # the overrides of each job, by its folder's name
+            self.context = HydraContext(composer.loader, Callbacks(self.config))
+        self.swept_keys = {key_of(str(own.input_line)) for own in self.parsed if own.is_sweep_override()}
+        self._inputs: set[Path] = set()  # of the jobs that have been checked
         self._held = ExitStack()
         self._is_open = False
 
-    @classmethod
-    def reopen(cls, folder: Path, overrides: list[str]) -> Self:
-        """A stopped sweep, with those overrides that cannot change its results."""
-        record = _read_record(folder)
-        changes = [override for override in overrides if key_of(override) != "resume"]
-        for change in changes:
-            if not _is_under(change, FREE_IN_A_SWEEP):
-                raise UsageError(
-                    f"A resumed sweep keeps its config, so drop {key_of(change)}. "
-                    f"Only {', '.join(FREE_IN_A_SWEEP)} may change."
-                )
-        keys, kept = set(map(key_of, changes)), record["overrides"]
-        for choice, outdated in (({"hydra/launcher"}, LAUNCHER), ({*OBJECTIVES}, OBJECTIVES)):
-            if keys & choice:
-                kept = [override for override in kept if not _is_under(override, outdated)]
-        return cls(Composer(record["config_dir"]), _last_of_each([*kept, *changes]), folder)
+    @property
+    def jobs(self) -> dict[str, list[str]]:
+        return self.record.jobs
 
     def run(self) -> bool:
         """Whether every job has finished."""
+        if not (self.folder / SWEEP).exists():
+            storage.check_vacant(self.folder, FOLDER_KEY)
         try:
-            with on_stop_signal(signal.default_int_handler), self._held:
+            with on_stop_signal(signal.default_int_handler), self._held, as_hydra_config(self.config):
                 self.context.callbacks.on_multirun_start(config=self.config, config_name="config")
                 if wants_search(self):
                     Search(self).run()
                 else:
                     self._run_grid()
                 self.context.callbacks.on_multirun_end(config=self.config, config_name="config")
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, OSError):
             if self._is_open:
-                notify(f"Stopped. {self._tally()}. Carry on with: {resume_command(self.folder)}")
+                notify(f"Stopped. {self._tally()}. Carry on with: {self.resume_command()}")
             raise
         return self._conclude()
 
@@ -106,58 +101,86 @@ class Sweep:
         with config_mistakes():
             composed = self.composer.loader.load_sweep_config(self.config, list(overrides))
             composed.hydra.job.num, composed.hydra.job.id = number, str(number)
-            name, config = str(composed.hydra.sweep.subdir), plain(composed)
+            composed.hydra.mode, composed.hydra.sweep.dir = RunMode.MULTIRUN, str(self.folder)
+            with as_hydra_config(composed):
+                name = str(composed.hydra.sweep.subdir)
+            composed.hydra.runtime.output_dir = str(self.folder / name)
+            config = plain(composed)
         if isinstance(config.get("wandb"), dict) and config["wandb"].get("group") is None:
             config["wandb"]["group"] = self.folder.name
         return name, config
 
+    def check(self, config: dict[str, Any], folder: Path | None = None) -> Job:
+        """Build a job to find its mistakes. Give the `folder` if the config is the one stored there."""
+        job = job_in(folder, config, self.consent) if folder else build_job(config, self.consent)
+        with closing(job.env):
+            self._inputs.update(path for paths in job.inputs.values() for path in paths)
+            self.record.repeat = list(dict.fromkeys([*self.record.repeat, *as_overrides(job.reaching)]))
+            if folder:
+                provenance.check(job, folder, self.accepts_changes)
+        return job
+
+    @property
+    def accepts_changes(self) -> bool:
+        return self.consent is not None and self.consent.accepts_changes
+
     def lay_out(self, jobs: Plans) -> None:
         """Give each job its folder, unless one of those belongs to another config."""
-        for name, (_, config) in jobs.items():
-            _check_same_job(self.folder / name, config)
+        if self.consent:
+            self.record.refuse_changes(self._typed)
+        configs = {name: _config_for(self.folder / name, *plan) for name, plan in jobs.items()}
         self._open()
-        for name, (overrides, config) in jobs.items():
-            self.jobs[name] = list(overrides)
-            if not self.has(name, storage.RESULT):
+        self._check_inputs()
+        self.jobs.update({name: list(overrides) for name, (overrides, _) in jobs.items()})
+        self.record.write(self.folder)  # first, so that a resume can make the folders that are missing
+        for name, config in configs.items():
+            if not self.has_finished(name):
                 (self.folder / name).mkdir(parents=True, exist_ok=True)
-                write_config(self.folder / name, config)
-        record = {"overrides": self.overrides, "config_dir": self.composer.config_dir, "jobs": self.jobs}
-        storage.write_text(self.folder / SWEEP, storage.to_json(record, indent=2))
+                storage.write_config(self.folder / name, config)
+
+    def resume_command(self) -> str:
+        return resume_command(self.folder, [*self.record.repeat, *self.record.hydra_repeat()])
 
     def has(self, name: str, file: str) -> bool:
         return (self.folder / name / file).exists()
 
+    def has_finished(self, name: str) -> bool:
+        return storage.has_finished(self.folder / name)
+
     def has_ended(self, name: str) -> bool:
-        return self.has(name, storage.RESULT) or self.has(name, FAILURE)
+        return self.has_finished(name) or self.has(name, FAILURE)
 
     def label(self, name: str) -> str:
         """A job's name, with the values that set it apart."""
-        swept = {key_of(str(override.input_line)) for override in self.parsed if override.is_sweep_override()}
-        values = [override.lstrip("+") for override in self.jobs[name] if key_of(override) in swept]
+        values = [override.lstrip("+") for override in self.jobs[name] if key_of(override) in self.swept_keys]
         return f"Job {name} ({' '.join(values)})" if values else f"Job {name}"
 
     def _run_grid(self) -> None:
         launch = Launch(self)
-        self.lay_out(self._stored_grid() if self.is_resumed else self._new_grid())
-        waiting = [name for name in self.jobs if not self.has(name, storage.RESULT)]
+        self.lay_out(self._stored_grid() if self.consent else self._new_grid())
+        waiting = [name for name in self.jobs if not self.has_finished(name)]
         notify(f"Running {len(waiting)} of {len(self.jobs)} jobs in {self.folder}")
         size = self.config.hydra.sweeper.max_batch_size or MAX_JOBS
         for start in range(0, len(waiting), size):
             launch(waiting[start : start + size])
 
-    def _new_grid(self) -> Plans:
+    def combinations(self) -> list[list[str]]:
+        """The overrides of each job of the grid."""
         sweeps = [
             override.sweep_string_iterator() for override in self.parsed if override.is_sweep_override()
         ]
         count = math.prod(len(list(islice(values, MAX_JOBS + 1))) for values in sweeps)
         if not 0 < count <= MAX_JOBS:
             raise UsageError(f"A sweep has from 1 to {MAX_JOBS:,} jobs. Change its lists of values.")
+        return BasicSweeper.split_arguments(self.parsed, None)[0]
+
+    def _new_grid(self) -> Plans:
         jobs: Plans = {}
-        for number, overrides in enumerate(BasicSweeper.split_arguments(self.parsed, None)[0]):
+        for number, overrides in enumerate(self.combinations()):
             name, config = self.plan(number, overrides)
             if name in jobs:
                 raise UsageError(f"Two jobs would share {self.folder / name}. Drop hydra.sweep.subdir.")
-            jobs[name] = overrides, build_job(config).config
+            jobs[name] = overrides, self.check(config).config
         return jobs
 
     def _stored_grid(self) -> Plans:
@@ -165,82 +188,78 @@ class Sweep:
         changes = [
             str(override.input_line)
             for override in self.parsed
-            if _is_under(str(override.input_line), FREE_KEYS) and not override.is_sweep_override()
+            if is_under(str(override.input_line), FREE_KEYS) and not override.is_sweep_override()
         ]
         changed = plain(self.composer.compose(changes))
         jobs: Plans = {}
-        for number, (name, overrides) in enumerate(_read_record(self.folder)["jobs"].items()):
-            if self.has(name, storage.RESULT):
-                continue
-            if self.has(name, storage.CONFIG):
-                config = resumed(storage.stopped_config(self.folder / name), changed, changes)
-            else:  # deleted, to have it done again
-                config = self.plan(number, [*overrides, *changes])[1]
-            jobs[name] = overrides, job_in(self.folder / name, config).config
+        refusal = None
+        for number, (name, overrides) in enumerate(self.jobs.items()):
+            try:
+                if not self.has(name, storage.CONFIG):  # deleted, to have it done again
+                    jobs[name] = overrides, self.check(self.plan(number, [*overrides, *changes])[1]).config
+                elif not self.has_finished(name):
+                    config = resumed(storage.read_config(self.folder / name), changed, changes)
+                    self.check(config, self.folder / name)
+                    jobs[name] = overrides, config
+            except NotRepeated as error:
+                refusal = error  # the last one lists the options of all jobs
+        if refusal:
+            raise refusal
         return jobs
 
     def _open(self) -> None:
         if not self._is_open:
-            try:
-                storage.claim(self.folder)
-            except UsageError as error:
-                raise UsageError(str(error).replace("hydra.run.dir", "hydra.sweep.dir")) from None
+            storage.make_folder(self.folder, FOLDER_KEY)
             self._held.enter_context(sole_user(self.folder))
             if (self.folder / SWEEP).exists():
-                self.jobs = _read_record(self.folder)["jobs"]
+                earlier = Record.read(self.folder)
+                self.record.jobs, self.record.inputs = earlier.jobs, earlier.inputs
             self._is_open = True
 
+    def _check_inputs(self) -> None:
+        """A job that has yet to start must read what the finished ones did."""
+        now = {str(path): provenance.digest([path], but=self.folder) for path in sorted(self._inputs)}
+        changed = [path for path, old in self.record.inputs.items() if old and now.get(path, old) != old]
+        if changed and not self.accepts_changes and any(map(self.has_finished, self.jobs)):
+            raise provenance.blending(self.folder, [f"{path} has other content" for path in changed])
+        self.record.inputs |= now
+
     def _tally(self) -> str:
-        finished = sum(self.has(name, storage.RESULT) for name in self.jobs)
+        finished = sum(self.has_finished(name) for name in self.jobs)
         return f"{finished} of {len(self.jobs)} jobs have finished"
 
     def _conclude(self) -> bool:
-        unfinished = [name for name in self.jobs if not self.has(name, storage.RESULT)]
+        unfinished = [name for name in self.jobs if not self.has_finished(name)]
         if unfinished:
-            notify(
-                "".join(f"\n{self.label(name)} {read_run(self.folder / name).problem}" for name in unfinished)
-            )
+            notify("".join(f"\n{self.label(name)} {problem_of(self.folder / name)}" for name in unfinished))
             if self.has(unfinished[0], FAILURE):
                 notify(f"Each failed job's folder has the details in {FAILURE}.")
         print(f"\n{self._tally()}, in {self.folder}")
         print(f"Compare them with: python -m framework report {shlex.quote(str(self.folder))}")
         if unfinished and not self.objectives:
-            print(f"Try the others again with: {resume_command(self.folder)}")
+            print(f"Try the others again with: {self.resume_command()}")
         return not unfinished
 
 
-def _last_of_each(overrides: list[str]) -> list[str]:
-    """One override to a key, since Hydra would take seed=0,1 and ++seed=2,3 for two sweeps."""
-    return list(
-        {
-            (key_of(override), "={" in override, override[0] == "~"): override for override in overrides
-        }.values()
-    )
-
-
-def _is_under(override: str, keys: Sequence[str]) -> bool:
-    return any(f"{key_of(override)}.".startswith(f"{key}.") for key in keys)
-
-
-def _read_record(folder: Path) -> dict[str, Any]:
-    try:
-        record = json.loads((folder / SWEEP).read_bytes())
-        storage.check_format(record["format"], storage.FORMAT, folder / SWEEP)
-        return {key: record[key] for key in ("overrides", "config_dir", "jobs")}
-    except (ValueError, KeyError, TypeError) as error:
-        raise UsageError(f"{folder / SWEEP} is damaged: {error!r}") from None
-
-
-def _check_same_job(folder: Path, config: dict[str, Any]) -> None:
+def _config_for(folder: Path, overrides: Sequence[str], config: dict[str, Any]) -> dict[str, Any]:
+    """What the folder is to store. If it has a config, that must be the same job's, and stays."""
     if not (folder / storage.CONFIG).exists():
-        if folder.exists():
-            storage.claim(folder)
-        return
+        storage.check_vacant(folder, FOLDER_KEY)
+        return config
     stored = storage.read_config(folder)
-    if changed := [
-        key for key in stored | config if key not in FREE_KEYS and stored.get(key) != config.get(key)
-    ]:
+    then, now, typed = provenance.leaves(stored), provenance.leaves(config), [*map(key_of, overrides)]
+
+    def is_new_option(key: tuple[str, ...]) -> bool:
+        """One that a later release has added to a component."""
+        return key not in then and (*key[:-1], "name") in then and ".".join(key) not in typed
+
+    differing = [
+        key for key in then | now if then.get(key, ...) != now.get(key, ...) and not is_new_option(key)
+    ]
+    if changed := [top for top in dict.fromkeys(key[0] for key in differing) if top not in FREE_KEYS]:
         raise UsageError(
             f"{folder} holds a job with another {' and '.join(changed)}. "
             "Set another hydra.sweep.dir, or carry on the sweep that is there with resume= alone."
         )
+    kept = {key: value for key, value in stored.items() if key not in FREE_KEYS}
+    return kept | {key: value for key, value in config.items() if key in FREE_KEYS}

@@ -2,6 +2,7 @@ import json
 import logging
 import os
 import signal
+from contextlib import suppress
 from pathlib import Path
 
 import hydra
@@ -11,7 +12,9 @@ from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
 
 import framework
-from framework import Evaluator, Options, Tracker, UsageError
+from framework import Environment, Evaluator, Options, Tracker, UsageError
+from framework.cli import main
+from tests.toys import Counter
 
 QUICK = ("env=maze", "planner=frontier", "env.size=12", "env.move_limit=20", "evaluator.episodes=5")
 
@@ -19,7 +22,7 @@ QUICK = ("env=maze", "planner=frontier", "env.size=12", "env.move_limit=20", "ev
 def test_a_run_leaves_its_config_metrics_result_report_and_agent(run):
     result = run(*QUICK)
     names = {path.name for path in result.folder.iterdir()}
-    assert names == {"config.yaml", "metrics.jsonl", "result.json", "report.html", "agent"}
+    assert names == {"config.yaml", "metrics.jsonl", "result.json", "report.html", "agent", "run.json"}
     stored = json.loads((result.folder / "result.json").read_text())
     assert stored["format"] == 1
     assert stored["metrics"]["coverage_low"] < stored["metrics"]["coverage"] == result.metrics["coverage"]
@@ -158,3 +161,42 @@ def test_the_callers_hydra_folder_logging_and_signals_are_left_alone(run):
         run(*QUICK, "wandb.mode=offline")
         assert surroundings() == before
         assert hydra.compose(overrides=["+theirs=1"]) == {"theirs": 1}
+
+
+@pytest.mark.parametrize("ending", [None, RuntimeError, KeyboardInterrupt, "planner.actoin=1"])
+@pytest.mark.parametrize("sweep", [(), ("-m",)])
+def test_each_environment_is_closed_however_its_job_ends(toys, install, tmp_path, monkeypatch, ending, sweep):
+    class Window(Counter):
+        def __init__(self, options):
+            super().__init__(options)
+            events.append("open")
+
+        def close(self):
+            events.append("close")
+
+    class Ending(Evaluator):
+        def evaluate(self, env, agent, run):
+            if ending:
+                raise ending
+            return {"done": 1}
+
+    events, mistake = [], [ending] * isinstance(ending, str)
+    install(env={"window": Window}, evaluator={"ending": Ending})
+    monkeypatch.setattr("logging.shutdown", lambda handlers: None)  # Hydra's would close pytest's capture
+    monkeypatch.chdir(tmp_path)
+    with suppress(RuntimeError):
+        main([*sweep, "env=window", "planner=say", "evaluator=ending", "wandb.mode=disabled", *mistake])
+    assert events and events == ["open", "close"] * (len(events) // 2)
+
+
+def test_a_checked_job_gives_the_same_result_and_may_be_resumed_either_way(run, monkeypatch):
+    switched, switch = [], Environment.check_every_call
+    monkeypatch.setattr(Environment, "check_every_call", lambda env: switched.append(switch(env)))
+    job = ("env=gridworld", "planner=random", "evaluator.episodes=5")
+    plain = run(*job)
+    assert not switched
+    (plain.folder / "result.json").unlink()
+    assert framework.run(f"resume={plain.folder}", "checked=true").metrics == plain.metrics
+    assert len(switched) == 1
+    with pytest.raises(UsageError, match="checked=7: Input should be true or false"):
+        run(*job, "checked=7")

@@ -250,8 +250,10 @@ def test_a_damaged_or_mismatched_checkpoint_is_explained(run, signal_at_slice, t
     with pytest.raises(UsageError, match=r"drop learner\.steps"):
         framework.run(f"resume={folder}", "learner.steps=10")
     config.write_text(config.read_text().replace("n_step: 3", "n_step: 2"))
-    with pytest.raises(UsageError, match="made with another learner"):
+    with pytest.raises(UsageError, match=r"learner\.n_step in config\.yaml was 3"):
         framework.run(f"resume={folder}")
+    with pytest.raises(UsageError, match="made with another learner"):
+        framework.run(f"resume={folder}", "accept_changes=true")
     assert (folder / "metrics.jsonl").read_text() == curve
 
 

@@ -83,7 +83,9 @@ def test_a_faulty_engine_is_named_and_the_match_resumes(run, fake, tmp_path, hab
     before = records(tmp_path / "run0")
     assert 1 <= len(before) < 6
     (tmp_path / "mended").touch()
-    assert framework.run(f"resume={tmp_path / 'run0'}").metrics["games"] == 6
+    assert (
+        framework.run(f"resume={tmp_path / 'run0'}", f"planner.command={fake(habit)}").metrics["games"] == 6
+    )
     assert all(game in records(tmp_path / "run0") for game in before)
     assert len(list((tmp_path / "run0" / "sgf").iterdir())) == 6
 

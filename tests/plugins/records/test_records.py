@@ -35,10 +35,12 @@ def test_a_matchs_games_come_back_from_its_folder_and_its_file(run):
 
 
 def test_ones_own_sgf_folder_is_left_alone_and_random_openings_stay_marked(go, tmp_path):
-    (tmp_path / "sgf").mkdir()
-    (tmp_path / "sgf/mine.sgf").write_text(GAME)
     match = ("env=go", "env.size=5", "planner=random", "evaluator.games=2", "evaluator.openings=4")
     framework.run(*match, "wandb.mode=disabled", f"hydra.run.dir={tmp_path}")
+    for path in (tmp_path / "result.json", *tmp_path.glob("sgf/*")):
+        path.unlink()
+    (tmp_path / "sgf/mine.sgf").write_text(GAME)  # put there while the run was stopped
+    framework.run(f"resume={tmp_path}")
     assert [game.opening for game in read_records(go, tmp_path / "sgf")] == [0]
     assert [game.opening for game in read_records(go, tmp_path / "sgf_2")] == [4, 4]
 

@@ -78,7 +78,7 @@ def test_a_stopped_run_resumes_to_the_same_result_and_pays_for_no_reply_twice(
         run(*served, f"workers={workers}")
     with (tmp_path / "run0/problems.jsonl").open("a") as file:
         file.write('{"format": 1, "num')
-    resumed = framework.run(f"resume={tmp_path / 'run0'}")
+    resumed = framework.run(f"resume={tmp_path / 'run0'}", *served[3:5])
     # Threads wait for the replies that are on their way. A lone worker drops its one.
     assert len(server.answered) - len(set(server.answered)) <= (workers == 1)
     unbroken = run(*served)
@@ -92,8 +92,11 @@ def test_a_resume_refuses_a_file_whose_finished_problems_have_changed(run, serve
     with pytest.raises(UsageError, match="1 of 2 problems are finished"):
         run(*served, f"env.file={file}", "workers=1")
     file.write_text("question,answer\nOne?,5\nTwo?,2\n")
+    resume = (f"resume={tmp_path / 'run0'}", *served[3:5])
+    with pytest.raises(UsageError, match=r"own\.csv has other content"):
+        framework.run(*resume)
     with pytest.raises(UsageError, match="Problem 1 has changed"):
-        framework.run(f"resume={tmp_path / 'run0'}")
+        framework.run(*resume, "accept_changes=true")
 
 
 def test_problems_marked_without_math_verify_are_marked_again_or_asked_whole_on_resuming(

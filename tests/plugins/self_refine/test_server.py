@@ -45,7 +45,7 @@ def test_a_lasting_failure_stops_the_run_and_loses_no_reply(run, server, served,
     with pytest.raises(UsageError, match=f"(?s){message}.*1 of 3 problems are finished.*resume="):
         run(*served, "workers=1", "planner.retries=1")
     paid, server.respond, server.answered = server.answered[:20], lambda body: None, []
-    metrics = framework.run(f"resume={tmp_path / 'run0'}").metrics
+    metrics = framework.run(f"resume={tmp_path / 'run0'}", *served[3:5]).metrics
     assert not set(paid) & set(server.answered)
     assert (metrics["problems"], metrics["total_calls"]) == (3, 20 + len(server.answered))
 

@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 from framework import Evaluator, Options, UsageError
+from framework.checkpoints import on_stop_signal
 from framework.cli import main
 from framework.pipeline import sole_user
 from tests.conftest import ROOT
@@ -51,6 +52,7 @@ if "LokyProcess" in str(sys.orig_argv):
 """
 SLOW = ("-m", "env=counter", "planner=say", "evaluator=slow", "wandb.mode=disabled", "hydra.sweep.dir=sweep")
 JOBLIB = ("hydra/launcher=joblib", "hydra.launcher.n_jobs=2")
+GRID_SAMPLER = "hydra/sweeper/sampler=grid"
 SUBMITIT = ("hydra/launcher=submitit_local",)
 
 
@@ -217,6 +219,8 @@ def test_a_folder_in_use_is_refused(sweep, trouble, calls):
         (("-m", "evaluator.x=interval(0,1)"), "Add maximize=METRIC"),
         (("-m", "evaluator.x=interval(0,1)", "hydra/sweeper=optuna"), "Optuna needs one metric"),
         (("maximize=retrun", "evaluator=episodes", "seed=0,1"), "no such metric. Did you mean return?"),
+        (("maximize=height", "seed=0,1", "hydra.sweeper.storage=sqlite:///s.db"), "each trial twice"),
+        (("maximize=height", "evaluator.x=interval(0,1)", GRID_SAMPLER), "cannot list an interval"),
         (("maximize=height",), "nothing to search"),
         (("maximize=height", "evaluator.count=interval(0,9)"), "evaluator.count=2.86"),
         (("maximize=height", "seed=int(interval(-1,9))"), "seed=-1"),
@@ -245,7 +249,8 @@ def test_optuna_searches_in_the_given_direction_past_a_failed_job(sweep, trouble
 
 
 def test_a_search_can_maximize_a_bound(sweep):
-    status, text = sweep("evaluator=episodes", "seed=0,1", "maximize=length_low", "hydra.sweeper.n_trials=1")
+    job = ("env=short_or_long", "evaluator=episodes", "evaluator.episodes=20")
+    status, text = sweep(*job, "seed=0,1", "maximize=length_low", "hydra.sweeper.n_trials=1")
     assert status == 0 and f"Best length_low: {results()['0']['metrics']['length_low']:.4g}" in text
 
 
@@ -268,6 +273,78 @@ def test_a_search_that_was_misspelt_and_stopped_ends_as_an_unbroken_one(sweep, c
     assert [run["metrics"] for run in results().values()] == [
         run["metrics"] for run in results("unbroken").values()
     ]
+
+
+def test_the_grid_sampler_tries_each_point_once_across_a_stop_and_a_failure(sweep, calls, trouble):
+    trouble[3] = KeyboardInterrupt()
+    assert sweep("maximize=height", GRID_SAMPLER, "evaluator.x=range(3)", "evaluator.count=4,5")[0] == 130
+    trouble.update({3: None, 5: RuntimeError()})
+    assert sweep("resume=sweep")[0] == 1
+    configs = [yaml.safe_load(path.read_text())["evaluator"] for path in Path("sweep").glob("*/config.yaml")]
+    assert sorted((own["x"], own["count"]) for own in configs) == [(x, n) for x in (0, 1, 2) for n in (4, 5)]
+    assert calls == [*"0123345"]
+    assert (
+        yaml.safe_load(Path("sweep/optimization_results.yaml").read_text())["best_params"]["++evaluator.x"]
+        == 1
+    )
+
+
+def test_a_resumed_search_keeps_the_defaults_that_it_began_with(sweep, trouble):
+    Path("conf/experiment").mkdir(parents=True)
+    Path("conf/experiment/mine.yaml").write_text("env: {limit: 5}")
+    trouble[1] = KeyboardInterrupt()
+    sweep("experiment=mine", "maximize=height", "evaluator.x=interval(0,3)", "hydra.sweeper.n_trials=3")
+    trouble.clear()
+    Path("conf/experiment/mine.yaml").write_text("env: {limit: 6}")
+    assert sweep("resume=sweep")[0] == 0
+    assert [result["config"]["env"]["limit"] for result in results().values()] == [5, 5, 5]
+
+
+def test_jobs_that_wait_must_meet_the_agent_that_the_finished_ones_met(sweep, run, trouble, calls):
+    saved = run("env=counter", "planner=say", "evaluator=once").folder
+    trouble[1] = KeyboardInterrupt()
+    assert sweep("-m", "~planner", f"agent={saved}", "seed=0,1,2")[0] == 130
+    trouble.clear()
+    manifest = saved / "agent/agent.json"
+    manifest.write_text(manifest.read_text().replace('"action": 0', '"action": 1'))
+    status, text = sweep("resume=sweep")
+    assert (status, calls) == (2, ["0", "1"]) and f"{saved}/agent has other content" in text
+    assert sweep("resume=sweep", "accept_changes=true")[0] == 0
+
+
+def test_a_job_whose_config_was_edited_is_refused_before_any_other_starts(sweep, trouble, calls):
+    trouble.update({0: RuntimeError(), 1: RuntimeError()})
+    sweep("-m", "seed=0,1")
+    Path("sweep/1/games.jsonl").write_text("work")
+    config = Path("sweep/1/config.yaml")
+    config.write_text(config.read_text().replace("limit: 3", "limit: 4"))
+    assert "env.limit in config.yaml was 3" in sweep("resume=sweep")[1]
+    assert calls == ["0", "1"]
+
+
+def test_the_same_command_carries_on_jobs_that_lack_a_newer_option(sweep, calls):
+    sweep("-m", "seed=0")
+    config = Path("sweep/0/config.yaml")
+    config.write_text(config.read_text().replace("  count: 0\n", ""))
+    assert "another evaluator" in sweep("-m", "seed=0,1", "evaluator.count=1")[1]
+    assert (sweep("-m", "seed=0,1")[0], calls) == (0, ["0", "1"])
+
+
+def test_without_posix_signals_a_worker_is_still_stopped_by_its_own_handler(tmp_path, monkeypatch):
+    from framework.plugins.sweeps import task
+
+    monkeypatch.setattr(task, "IS_POSIX", False)
+    monkeypatch.delattr(os, "kill")  # on Windows, it would end the process without a checkpoint
+    monkeypatch.delattr(signal, "pthread_sigmask")
+    (tmp_path / "stop").touch()
+    heard, previous = [], signal.getsignal(signal.SIGINT)
+    try:
+        with task._stopping_with_the_sweep(tmp_path / "stop"), on_stop_signal(lambda n, _: heard.append(n)):
+            for _ in range(3000):
+                time.sleep(0 if heard else 0.01)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert heard == [signal.SIGINT]
 
 
 @pytest.mark.parametrize("launcher", [JOBLIB, SUBMITIT], ids=["joblib", "submitit"])

@@ -1,0 +1,125 @@
+"""One job of a sweep, in whichever process the launcher gives it."""
+
+import os
+import select
+import signal
+import socket
+import sys
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from hydra.core.hydra_config import HydraConfig
+from hydra.experimental.callback import Callback
+from omegaconf import DictConfig, read_write
+
+from framework import storage
+from framework.checkpoints import on_stop_signal
+from framework.errors import notify
+from framework.pipeline import FAILURE, execute, job_in, record_failure, sole_user
+from framework.resuming import Consent
+
+from ..reports.survey import problem_of, read_run, text_of_estimate
+
+POLL_SECONDS = 0.5  # between looks at the disk
+IS_POSIX = os.name == "posix"
+PROCESS = uuid.uuid4().hex  # process ids repeat across machines
+
+
+class JobFailed(Exception):
+    """What Hydra's callbacks get for a job's error, which itself might not travel between processes."""
+
+
+@dataclass
+class Task:
+    """What the launcher calls, in whichever process. The outcome is left in the job's folder."""
+
+    stop: Path
+    consent: Consent | None  # None unless the sweep is resumed
+    labels: dict[Path, str] = field(default_factory=dict)
+    numbers: dict[Path, int] = field(default_factory=dict)
+    workers: int | None = None  # for jobs that set none
+    sweep_process: str = PROCESS
+
+    def __call__(self, config: DictConfig) -> dict[str, float] | None:
+        """The job's metrics, for Hydra's callbacks."""
+        folder = Path(HydraConfig.get().runtime.output_dir)
+        if self.sweep_process == PROCESS:
+            return self._work(folder)
+        if not self.stop.exists():
+            with _stopping_with_the_sweep(self.stop):
+                return self._work(folder)
+        return None
+
+    def _work(self, folder: Path) -> dict[str, float] | None:
+        if storage.has_finished(folder):  # a scheduler may start a job again
+            return None
+        try:
+            with sole_user(folder):
+                job = job_in(folder, storage.stopped_config(folder), self.consent)
+                if self.workers and "workers" not in job.config:
+                    job = replace(job, workers=min(job.workers, self.workers))
+                with closing(job.env):
+                    result = execute(job, folder, (), bool(self.consent and self.consent.accepts_changes))
+        except Exception as error:
+            record_failure(folder, error)
+            if (folder / storage.RESULT).exists():
+                notify(f"{self.labels[folder]} has its result, but then failed: see {folder / FAILURE}")
+            announce(self.labels[folder], folder)
+            raise JobFailed(f"{self.labels[folder]} {problem_of(folder)}") from error
+        announce(self.labels[folder], folder)
+        return result.metrics
+
+
+class Numbering(Callback):
+    """A launcher counts the jobs that it is given, which on a resume are not all of them."""
+
+    def on_job_start(self, config: DictConfig, *, task_function: Any, **_: Any) -> None:
+        for hydra in (config.hydra, HydraConfig.get()):
+            with read_write(hydra):
+                hydra.job.num = task_function.numbers[Path(hydra.runtime.output_dir)]
+
+
+def announce(label: str, folder: Path) -> None:
+    """One line for a job that has ended. The causes of failures are listed at the end of the sweep."""
+    run = read_run(folder)
+    figures = (f"{name} {text_of_estimate(estimate)}" for name, estimate in run.metrics.items())
+    print(f"{label}: {next(figures, 'failed' if run.problem else 'finished')}", flush=True)
+
+
+@contextmanager
+def _stopping_with_the_sweep(stop: Path) -> Iterator[None]:
+    """In a worker, turns the sweep's request into one signal, unless the terminal or Slurm has sent one."""
+    receiver, sender = socket.socketpair()
+    sender.setblocking(False)
+
+    def watch() -> None:
+        while not select.select([receiver], [], [], POLL_SECONDS)[0]:
+            if stop.exists():
+                if IS_POSIX:
+                    os.kill(os.getpid(), signal.SIGINT)  # it also wakes a job that waits for something
+                else:
+                    signal.raise_signal(signal.SIGINT)  # on Windows, os.kill would end the process at once
+                return
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # between jobs, so that the pool outlives Ctrl-C
+    if IS_POSIX:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
+    previous = signal.set_wakeup_fd(sender.fileno())
+    watcher = threading.Thread(target=watch)
+    try:
+        with on_stop_signal(signal.default_int_handler):
+            watcher.start()
+            yield
+    except KeyboardInterrupt:
+        if "SUBMITIT_EXECUTOR" in os.environ:  # to return would tell it that a requeued job is over
+            sys.exit("Stopped.")
+    finally:
+        signal.set_wakeup_fd(previous)
+        sender.close()
+        watcher.join()
+        receiver.close()

@@ -265,3 +265,12 @@ def test_a_job_that_was_added_to_an_older_run_loses_no_row_when_it_is_resumed(st
     folder = stopped(WANDB_MODE="online", WANDB_RUN_ID="older", WANDB_RESUME="must")
     framework.run(f"resume={folder}")
     assert (server.runs(), losses(server)) == ({"older"}, [11, 10, 9, 8, 7, 6])
+
+
+def test_a_stored_online_mode_is_refused_until_it_is_typed_again(stopped, server):
+    folder = stopped("wandb.mode=online")
+    server.upserts.clear()
+    with pytest.raises(UsageError, match=r"wandb\.mode=online"):
+        framework.run(f"resume={folder}")
+    assert framework.run(f"resume={folder}", "wandb.mode=offline").metrics
+    assert not server.upserts

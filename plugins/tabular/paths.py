@@ -65,7 +65,7 @@ def best_paths(model: Model) -> Paths | None:
     graph = Graph(float(model.env.discount), origins, targets, rewards, is_exit, np.zeros(states + 1, PLAN))
     graph.plans[["wait", "exit", "choice"]] = math.inf, NEVER, NEVER
     search = _new_search(graph, parts)
-    waiting = np.count_nonzero(search.pending == 0)
+    waiting = int(np.count_nonzero(search.pending == 0))
     while waiting := _solve_some(graph, search, waiting):
         stop_if_asked()
     if not np.isfinite(graph.plans["value"]).all():
@@ -79,7 +79,7 @@ def strong_parts(origins: Array, targets: Array, states: int) -> Array:
     from scipy.sparse.csgraph import connected_components
 
     edges = coo_array((np.ones(len(origins), bool), (origins, targets)), shape=(states, states))
-    return connected_components(edges, connection="strong")[1].astype(np.intp)  # type: ignore[no-any-return]
+    return connected_components(edges, connection="strong")[1].astype(np.intp)
 
 
 def grouped(keys: Array, count: int) -> Groups:

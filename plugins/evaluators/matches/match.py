@@ -136,8 +136,9 @@ def _summarise(games: list[Game], pairing: Pairing, discount: float, run: Run) -
         if (own := [game for game in games if game.agent_seat == seat])
     }
     run.show(seat_table(pairing, by_seat | {"both": (games, overall)}))
-    for exhibit in (game_replay(pairing.env, games[0]), *truncation_notes(pairing.env, games)):
-        run.show(exhibit)
+    run.show(game_replay(pairing.env, games[0]))
+    for note in truncation_notes(pairing.env, games):
+        run.show(note)
     metrics: dict[str, float | Estimate] = {"score": overall, "elo": elo(overall), **tally(games)}
     metrics |= {"games": len(games), "truncated": truncated(games)}
     metrics |= {f"score_as_{name}": estimate for name, (_, estimate) in by_seat.items()}

@@ -3,6 +3,7 @@
 import inspect
 import linecache
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from math import isclose, isfinite
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
@@ -67,7 +68,7 @@ def possible_movers(env: "Environment") -> frozenset[int]:
 
 def checked_mover(env: "Environment", mover: Any) -> int:
     """What `mover` has given, if it is sound."""
-    if isinstance(mover, Hashable) and mover in possible_movers(env):
+    if mover is NOBODY or (isinstance(mover, Hashable) and mover in possible_movers(env)):
         return int(mover)
     raise broken(env, "mover", wrong_mover(env, mover))
 
@@ -75,25 +76,28 @@ def checked_mover(env: "Environment", mover: Any) -> int:
 def checked_ids(env: "Environment", rule: str, ids: Any) -> Sequence[int]:
     """What `legal` or `outcomes` has listed, if it is sound."""
     try:
-        listed = ids if type(ids) in (list, range) else list(ids)
+        listed = ids if type(ids) is list or type(ids) is range else list(ids)
     except TypeError:
         raise broken(env, rule, wrong_ids(env, repr(ids))) from None
-    if not listed:
-        raise broken(env, rule, no_action(rule))
-    if not are_ids(listed, env.actions):
-        raise broken(env, rule, wrong_ids(env, _abridged(listed)))
-    return listed
+    if listed and are_ids(listed, env.actions):
+        return listed
+    raise broken(env, rule, wrong_ids(env, _abridged(listed)) if listed else no_action(rule))
 
 
-def are_ids(listed: Sequence[Any], actions: int) -> bool:
+def are_ids(listed: Sequence[Any], limit: int) -> bool:
+    """Whether all are different whole numbers from 0 to `limit` - 1."""
     if type(listed) is range:
-        return 0 <= listed[0] < actions and 0 <= listed[-1] < actions
+        return 0 <= listed[0] < limit and 0 <= listed[-1] < limit
     try:
-        ordered = sorted(listed)
-        is_whole = isinstance(sum(ordered), int) or all(isinstance(item, Integral) for item in ordered)
-        return is_whole and ordered[0] >= 0 and ordered[-1] < actions and len(set(ordered)) == len(ordered)
+        is_valid = len(_ids_below(limit).intersection(listed)) == len(listed)
+        return is_valid and (type(sum(listed)) is int or all(isinstance(item, Integral) for item in listed))
     except TypeError:
         return False
+
+
+@lru_cache(maxsize=16)
+def _ids_below(limit: int) -> frozenset[int]:
+    return frozenset(range(limit))
 
 
 def checked_odds(env: "Environment", odds: Any) -> Mapping[int, float]:
@@ -112,20 +116,16 @@ def checked_odds(env: "Environment", odds: Any) -> Mapping[int, float]:
     return odds
 
 
-def checked_move(env: "Environment", result: Any) -> tuple[Any, Sequence[float]]:
+def checked_move(env: "Environment", result: Any, rule: str = "apply") -> tuple[Any, Sequence[float]]:
     """What `apply` has given, if it is sound."""
     try:
         position, rewards = result
     except (TypeError, ValueError):
         problem = f"gives {_abridged(result)}. It must give a pair: the next position and the rewards"
-        raise broken(env, "apply", problem) from None
-    return position, checked_rewards(env, "apply", rewards)
-
-
-def checked_rewards(env: "Environment", rule: str, rewards: Any) -> Sequence[float]:
+        raise broken(env, rule, problem) from None
     try:
         if len(rewards) == env.players and isfinite(sum(rewards)) and type(rewards) is not dict:
-            return rewards
+            return position, rewards
     except TypeError:
         pass
     raise broken(env, rule, wrong_rewards(env, rewards))
@@ -143,7 +143,7 @@ def checked_playout(env: "Environment", result: Any) -> tuple[Sequence[float], l
     if not is_sound:
         mend = "It must give the rewards, a list of ids below `actions`, and the player who made each move"
         raise broken(env, "playout", f"gives {_abridged(result)}. {mend}")
-    return checked_rewards(env, "playout", rewards), actions, movers
+    return checked_move(env, (None, rewards), "playout")[1], actions, movers
 
 
 def checked_key(env: "Environment", key: Any) -> int:

@@ -18,6 +18,8 @@ from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.dispatcher import Dispatcher
 from numba.extending import models, register_model
 
+from .entry import with_lowering
+
 LOOP_LIMIT = 10**8  # rounds of `while` loops in one call of a function
 CALL, INDEX, OUTPUT_INDEX, NUMBER, LOOP = range(5)  # what happened in a frame
 WORD = llvm.IntType(64)
@@ -75,13 +77,8 @@ class CheckingCompiler(compiler.Compiler):  # type: ignore[misc]
 
     def define_pipelines(self) -> Any:
         (pipeline,) = super().define_pipelines()
-        pipeline.passes = [
-            (_CheckingLowering if step is typed_passes.NativeLowering else step, description)
-            for step, description in pipeline.passes
-        ]
         pipeline.add_pass_after(_CheckCalledFunctions, untyped_passes.IRProcessing)
-        pipeline.finalize()
-        return [pipeline]
+        return [with_lowering(pipeline, _CheckingLowering)]
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)

@@ -13,6 +13,7 @@ from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from ..errors import RulesError, suggest
 from ..mistakes import broken
 from .dependencies import Dependencies
+from .entry import EntryCompiler
 from .jit import compiled
 from .rules import SIGNATURES, Functions, Rule
 from .watch import numba_type, room_layout
@@ -68,7 +69,9 @@ def _build(
 
         setup, function = room_layout(setup), guard(name, function, guards is Guards.THOROUGH)
     signature = numba_type(result)(from_dtype(setup), from_dtype(state), *map(numba_type, parameters))
-    dispatcher: Any = compiled(function, lines=guards is Guards.THOROUGH, no_cpython_wrapper=True)
+    dispatcher: Any = compiled(
+        function, lines=guards is Guards.THOROUGH, no_cpython_wrapper=True, pipeline_class=EntryCompiler
+    )
     try:
         dispatcher.compile(signature)
     except KeyError as error:  # how numba says that a record lacks a field

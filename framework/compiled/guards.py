@@ -13,6 +13,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -45,20 +46,20 @@ def _reset(attempt: Any, rule: int, thorough: bool) -> Guard:
 def _player(attempt: Any, rule: int, thorough: bool) -> Guard:
     def player(room: Record, state: Record) -> int:
         watch = room.watch
-        if watch.mistake:
+        if _failed(watch):
             return NOBODY
         mover = attempt(room, (state,))
-        if unsigned(mover) < unsigned(watch.players) or mover == NOBODY:
-            watch.chance_moves = 0
-        elif mover == CHANCE and watch.chance:
-            watch.chance_moves += 1
-            if watch.chance_moves >= CHANCE_LIMIT:
+        if _rarely(unsigned(mover) >= unsigned(watch.players)) and mover != NOBODY:
+            if mover == CHANCE and watch.chance:
+                watch.chance_moves += 1
+                if watch.chance_moves < CHANCE_LIMIT:
+                    return CHANCE
                 _note(watch, rule, Mistake.ENDLESS_CHANCE, 0)
-        elif mover == EVERYONE and watch.simultaneous:
+            elif not (mover == EVERYONE and watch.simultaneous):
+                _note(watch, rule, Mistake.MOVER, mover)
+        if watch.chance:
             watch.chance_moves = 0
-        else:
-            _note(watch, rule, Mistake.MOVER, mover)
-        return NOBODY if watch.mistake else mover
+        return NOBODY if _failed(watch) else mover
 
     return player
 
@@ -66,14 +67,14 @@ def _player(attempt: Any, rule: int, thorough: bool) -> Guard:
 def _legal(attempt: Any, rule: int, thorough: bool) -> Guard:
     def legal(room: Record, state: Record, mover: int, pointer: Pointer) -> int:
         watch, actions = room.watch, _sized(pointer, room.watch.actions)
-        if watch.mistake:
+        if _failed(watch):
             return _one_action(actions)
         listed = _sized(watch.scratch, watch.actions) if thorough else actions
         if thorough:
             _fill(listed, UNWRITTEN)
         count = attempt(room, (state, mover, listed))
         _check_list(watch, rule, listed, count, actions, thorough)
-        return _one_action(actions) if watch.mistake else count
+        return _one_action(actions) if _failed(watch) else count
 
     return legal
 
@@ -81,7 +82,7 @@ def _legal(attempt: Any, rule: int, thorough: bool) -> Guard:
 def _apply(attempt: Any, rule: int, thorough: bool) -> Guard:
     def apply(room: Record, state: Record, action: int, pointer: Pointer, rng: Record) -> None:
         watch, rewards = room.watch, _sized(pointer, room.watch.players)
-        if not watch.mistake:
+        if not _failed(watch):
             attempt(room, (state, action, rewards, rng))
             _check_rewards(watch, rule, rewards)
 
@@ -105,7 +106,7 @@ def _outcomes(attempt: Any, rule: int, thorough: bool) -> Guard:
             if not abs(total - 1) <= ODDS_TOLERANCE:
                 watch.total = total
                 _note(watch, rule, Mistake.ODDS, 0)
-        if watch.mistake:
+        if _failed(watch):
             odds[0] = 1.0
             return _one_action(actions)
         return count
@@ -115,7 +116,7 @@ def _outcomes(attempt: Any, rule: int, thorough: bool) -> Guard:
 
 def _key(attempt: Any, rule: int, thorough: bool) -> Guard:
     def key(room: Record, state: Record, observer: int) -> int:
-        return 0 if room.watch.mistake else attempt(room, (state, observer))
+        return 0 if _failed(room.watch) else attempt(room, (state, observer))
 
     return key
 
@@ -125,12 +126,12 @@ def _observe(attempt: Any, rule: int, thorough: bool) -> Guard:
         watch, out = room.watch, _sized(pointer, room.watch.observation_size)
         if thorough:
             _fill(out, math.nan)
-        if not watch.mistake:
+        if not _failed(watch):
             attempt(room, (state, observer, out))
         for index in range(len(out) if thorough else 0):
             if not math.isfinite(out[index]):
                 _note(watch, rule, Mistake.OBSERVATION, index)
-        if watch.mistake:
+        if _failed(watch):
             _fill(out, 0.0)
 
     return observe
@@ -138,7 +139,7 @@ def _observe(attempt: Any, rule: int, thorough: bool) -> Guard:
 
 def _heuristic(attempt: Any, rule: int, thorough: bool) -> Guard:
     def heuristic(room: Record, state: Record, observer: int) -> float:
-        guess = 0.0 if room.watch.mistake else attempt(room, (state, observer))
+        guess = 0.0 if _failed(room.watch) else attempt(room, (state, observer))
         if math.isfinite(guess):
             return guess
         _note(room.watch, rule, Mistake.NOT_FINITE, 0)
@@ -151,7 +152,7 @@ def _playout(attempt: Any, rule: int, thorough: bool) -> Guard:
     def playout(room: Record, state: Record, paid: Pointer, rng: Record, played: Pointer, by: Pointer) -> int:
         watch, rewards = room.watch, _sized(paid, room.watch.players)
         actions, movers = _sized(played, watch.move_limit), _sized(by, watch.move_limit)
-        if watch.mistake:
+        if _failed(watch):
             return 0
         count = attempt(room, (state, rewards, rng, actions, movers))
         _check_rewards(watch, rule, rewards)
@@ -163,7 +164,7 @@ def _playout(attempt: Any, rule: int, thorough: bool) -> Guard:
                 _note(watch, rule, Mistake.ID, actions[index])
             if not 0 <= movers[index] < watch.players:
                 _note(watch, rule, Mistake.MOVER, movers[index])
-        return 0 if watch.mistake else count
+        return 0 if _failed(watch) else count
 
     return playout
 
@@ -172,6 +173,11 @@ GUARDS = {
     make.__name__.lstrip("_"): make
     for make in (_reset, _player, _legal, _apply, _outcomes, _key, _observe, _heuristic, _playout)
 }
+
+
+@inline
+def _failed(watch: Record) -> bool:
+    return _rarely(watch.mistake != 0)
 
 
 @inline
@@ -195,7 +201,7 @@ def _fill(array: Array, value: float) -> None:
 @inline
 def _check_list(watch: Record, rule: int, listed: Array, count: int, actions: Array, thorough: bool) -> None:
     """When thorough, it also copies the list to `actions`."""
-    if not 0 < count <= watch.actions:
+    if _rarely(not 0 < count <= watch.actions):
         _note(watch, rule, Mistake.COUNT, count)
     elif thorough:
         seen = _sized(watch.seen, watch.actions)
@@ -214,10 +220,11 @@ def _check_list(watch: Record, rule: int, listed: Array, count: int, actions: Ar
 
 @inline
 def _check_rewards(watch: Record, rule: int, rewards: Array) -> None:
-    for player in range(len(rewards)):
-        if not math.isfinite(rewards[player]):
-            _note(watch, rule, Mistake.REWARD, player)
-            rewards[player] = 0.0
+    if len(rewards) > 2 or _rarely(not math.isfinite(rewards[0] + rewards[len(rewards) - 1])):
+        for player in range(len(rewards)):
+            if not math.isfinite(rewards[player]):
+                _note(watch, rule, Mistake.REWARD, player)
+                rewards[player] = 0.0
 
 
 def _attempt(name: str, rule: Rule, thorough: bool) -> Any:
@@ -275,4 +282,15 @@ def _with_length(typing: Any, start: Any, length: Any) -> Any:
     return kind(start, types.intp), generate
 
 
-_sized = intrinsic(_with_length)
+def _expect_false(typing: Any, condition: Any) -> Any:
+    """`_rarely(condition)` is the condition. It keeps the code for mistakes out of the way of sound rules."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        bit = values[0].type
+        expect = builder.module.declare_intrinsic("llvm.expect", [bit], ir.FunctionType(bit, [bit, bit]))
+        return builder.call(expect, [values[0], bit(0)])
+
+    return types.boolean(types.boolean), generate
+
+
+_sized, _rarely = intrinsic(_with_length), intrinsic(_expect_false)

@@ -62,8 +62,8 @@ class Shelter:
             raise error
 
 
-def guarded(function: Callable[..., Any], after_failure: int) -> Callable[..., Any]:
-    """The function, answering `after_failure` from the first exception in a `Shelter` on."""
+def guarded(function: Callable[..., Any], after_failure: Callable[..., Any]) -> Callable[..., Any]:
+    """The function, for which `after_failure` answers from the first exception in a `Shelter` on."""
 
     def call(*arguments: Any) -> Any:
         if _thread.error is None:
@@ -71,6 +71,6 @@ def guarded(function: Callable[..., Any], after_failure: int) -> Callable[..., A
                 return function(*arguments)
             except BaseException as error:
                 _thread.error = error
-        return after_failure
+        return after_failure(*arguments)
 
     return call

@@ -20,8 +20,6 @@ C_TYPES = {
     "*float64": ctypes.POINTER(ctypes.c_double),
 }
 OPTIONAL_RULES = ("heuristic", "is_cut", "playout")
-# After a failure every game is over and offers one action, so that any loop winds down safely.
-AFTER_FAILURE = {"player": NOBODY, "legal": 1, "outcomes": 1}
 
 
 class CallbackRules(Shelter, Rules):
@@ -61,7 +59,7 @@ class CallbackRules(Shelter, Rules):
         }
         result, parameters = SIGNATURES[name]
         kinds: list[Any] = [c_types[kind] for kind in (result, "*uint8", "*uint8", *parameters)]
-        return ctypes.CFUNCTYPE(*kinds)(guarded(rule, AFTER_FAILURE.get(name, 0)))
+        return ctypes.CFUNCTYPE(*kinds)(guarded(rule, AFTER_FAILURE.get(name, lambda *_: 0)))
 
     def _reset(self, setup: int, state: int, rng: Any) -> None:
         self._positions[state] = self.env.reset(_take_seed(rng))
@@ -138,6 +136,19 @@ def _add_rewards(earned: Sequence[float], rewards: Any) -> None:
     for player, reward in enumerate(earned):
         if reward:
             rewards[player] += reward
+
+
+def _one_action(actions: Any) -> int:
+    actions.contents[0] = 0  # a loop may use it as an index
+    return 1
+
+
+# After a failure every game is over and offers one action, so that any loop winds down safely.
+AFTER_FAILURE: dict[str, Callable[..., int]] = {
+    "player": lambda setup, state: NOBODY,
+    "legal": lambda setup, state, player, actions: _one_action(actions),
+    "outcomes": lambda setup, state, actions, probabilities: _one_action(actions),
+}
 
 
 def _take_seed(rng: Any) -> int:

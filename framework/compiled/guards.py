@@ -3,8 +3,8 @@
 A guard notes the first mistake in its thread's `watch`. From then on every game is over and offers one
 action, so that any loop winds down safely, and leaving `with env.rules` raises the mistake.
 
-Light guards look at movers, counts, rewards and exceptions, which costs next to nothing. Thorough ones, those
-of the checked mode, look at all that a rule writes, and call it as `bounds` compiles it.
+Light guards look at movers, counts, the move made, rewards and exceptions, which costs next to nothing.
+Thorough ones, those of the checked mode, look at all that a rule writes, and call it as `bounds` compiles it.
 """
 
 import math
@@ -27,6 +27,7 @@ from .rules import SIGNATURES, Rule
 from .watch import Mistake, numba_type
 
 Guard = Callable[..., Any]
+LEGAL, OUTCOMES = map(list(SIGNATURES).index, ("legal", "outcomes"))
 UNWRITTEN = -(2**31)  # in a list of actions
 
 
@@ -82,6 +83,8 @@ def _legal(attempt: Any, rule: int, thorough: bool) -> Guard:
 def _apply(attempt: Any, rule: int, thorough: bool) -> Guard:
     def apply(room: Record, state: Record, action: int, pointer: Pointer, rng: Record) -> None:
         watch, rewards = room.watch, _sized(pointer, room.watch.players)
+        if _rarely(unsigned(action) >= unsigned(watch.actions)) and not watch.simultaneous:
+            _note(watch, OUTCOMES if watch.chance_moves else LEGAL, Mistake.ID, action)
         if not _failed(watch):
             attempt(room, (state, action, rewards, rng))
             _check_rewards(watch, rule, rewards)

@@ -62,6 +62,9 @@ class CompiledRules(Rules):
         if functions.playout and self.playout_room < env._own_move_limit:
             functions = functions._replace(playout=_give_up)
         self.addresses = addresses(env, functions, guards)
+        # Beside the time of a call from Python that of the checks is nothing, so every played move has them.
+        is_light = guards is Guards.LIGHT
+        self.direct_addresses = addresses(env, functions, Guards.THOROUGH) if is_light else self.addresses
         self.stamp = sha256(f"{type(env).__name__}{env.options!r}".encode()).digest()[:8]
         # Threads work on copies, which a later change of a field would not reach. So numpy must refuse it.
         frozen = np.array([env.setup])
@@ -82,15 +85,15 @@ class CompiledRules(Rules):
         return memoryview(position)[: self.state_bytes]
 
     def __enter__(self) -> Record:
-        return self.workspace.table
+        return self.workspace.loops_table
 
     def __exit__(self, *failure: object) -> None:
         if self.workspace.has_mistake[0]:
-            raise self.workspace.take_mistake()
+            raise self.workspace.take_mistake(thorough=self.guards is Guards.THOROUGH)
 
 
 class Workspace(threading.local):
-    """One thread's copy of the setup, with its table and room for calls from Python."""
+    """One thread's copy of the setup, with its tables and room for calls from Python."""
 
     def __init__(self, rules: CompiledRules, setup: Record) -> None:
         env, self.rules = rules.env, rules
@@ -101,7 +104,8 @@ class Workspace(threading.local):
         self.setup, self._watch = self._room["setup"], self._room["watch"]
         self.setup[0], self._watch[0] = setup, new_watch(env, self._scratch)
         self.has_mistake = self._watch["mistake"].view(np.uint8).data.cast("q")  # far quicker than a field
-        self.table = rules._new_table(setup=self._room.ctypes.data, **rules.addresses)
+        self.loops_table = rules._new_table(setup=self._room.ctypes.data, **rules.addresses)
+        self.table = rules._new_table(setup=self._room.ctypes.data, **rules.direct_addresses)
         self._stamped = bytearray(rules.state_bytes) + rules.stamp
         self.state = np.frombuffer(self._stamped, np.uint8, rules.state_bytes)
         self.actions, self.odds = np.empty(env.actions, np.int32), np.empty(env.actions)
@@ -134,9 +138,9 @@ class Workspace(threading.local):
             raise self.take_mistake()
         return answer
 
-    def take_mistake(self) -> RulesError:
+    def take_mistake(self, thorough: bool = True) -> RulesError:
         """The error for the noted mistake. The rules can be called again afterwards."""
-        error = explain(self.rules.env, self._watch[0], self.rules.guards is Guards.THOROUGH)
+        error = explain(self.rules.env, self._watch[0], thorough)
         self._watch["mistake"] = self._watch["chance_moves"] = 0
         self._held = self.mover = None
         return error

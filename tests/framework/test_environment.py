@@ -3,7 +3,8 @@ import pytest
 
 import framework
 from framework import UsageError
-from framework.compiled import Batch
+from framework.compiled import Batch, new_record
+from tests.framework.nim import nim
 from tests.toys import Counter, CounterOptions
 
 pytestmark = pytest.mark.usefixtures("toys")
@@ -85,3 +86,37 @@ def test_compiled_rules_refuse_what_is_no_legal_action_and_play_on(name, wrong):
         with pytest.raises(UsageError, match="not a legal action"):
             env.apply(state.position, action, 0)
         assert env.step(state, move) == expected
+
+
+def test_a_fact_that_is_assigned_after_first_use_reaches_the_loops():
+    for env in (framework.make("env", "counter"), framework.make("env", "gridworld")):
+        batch = Batch(env, [0])
+        env.discount, env.move_limit = 0.5, 1
+        with env.rules as rules:
+            assert rules["discount"] == 0.5
+        batch.step(batch.legal(0).argmax(1))
+        assert batch.truncated.all()
+
+
+def test_a_lowered_move_limit_stops_the_rules_own_playout_from_writing_past_it():
+    env = framework.make("env", "tic_tac_toe")
+    env.move_limit = 3
+    env.check_every_call()
+    assert framework.make("planner", "uct").plan(env, env.initial_state()).value == 0
+
+
+def test_a_setup_in_use_is_replaced_whole_and_never_changed_unseen():
+    env = nim()
+    env.initial_state()
+    with pytest.raises(ValueError, match="read-only"):
+        env.setup["counters"] = 5
+    env.setup = new_record(env.setup.dtype, counters=5)
+    assert env.view(env.reset(0))["left"] == 5
+
+
+@pytest.mark.parametrize(("fact", "value"), [("move_limit", 1e3), ("players", 0), ("discount", np.nan)])
+def test_facts_that_no_loop_can_use_are_refused(fact, value):
+    env = framework.make("env", "counter")
+    setattr(env, fact, value)
+    with pytest.raises(UsageError, match=f"counter: .*{fact}"):
+        Batch(env, [0])

@@ -25,5 +25,5 @@ curve_games: 40  # a point, against each opponent
 curve_simulations: 16
 curve_opponents: [100, 1000]  # iterations of uct
 
-accelerator: cpu  # cpu, cuda, mps or auto
+accelerator: cpu  # cpu, gpu, cuda, mps or auto
 precision: 32-true  # or bf16-mixed

@@ -31,5 +31,5 @@ stuck_memory: false  # restart a stuck agent with more exploration, and replay t
 
 curve_points: 10  # greedy trials for the learning curve
 curve_episodes: 32
-accelerator: cpu  # cpu, cuda, mps or auto
+accelerator: cpu  # cpu, gpu, cuda, mps or auto
 precision: 32-true  # or bf16-mixed

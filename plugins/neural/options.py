@@ -7,17 +7,18 @@ from typing import Literal
 from framework import Options, UsageError
 
 MAX_GIGABYTES = 16
+GPU_BACKENDS = {"gpu": ("cuda", "mps"), "cuda": ("cuda",), "mps": ("mps",)}  # by Lightning's names
 
 
 class HardwareOptions(Options):
-    accelerator: Literal["cpu", "cuda", "mps", "auto"]
+    accelerator: Literal["cpu", "gpu", "cuda", "mps", "auto"]
     precision: Literal["32-true", "bf16-mixed"]
 
     def check_hardware(self) -> None:
-        if self.accelerator in ("cuda", "mps"):
+        if backends := GPU_BACKENDS.get(self.accelerator):
             import torch
 
-            if not getattr(torch, self.accelerator).is_available():
+            if not any(getattr(torch, backend).is_available() for backend in backends):
                 raise UsageError(f"This machine has no {self.accelerator}. Set learner.accelerator=cpu.")
 
 

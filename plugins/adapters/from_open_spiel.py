@@ -1,7 +1,7 @@
 """An OpenSpiel game of perfect information as one of ours. A position is a `pyspiel.State`, never changed."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -34,10 +34,22 @@ MOVERS = {
 }
 WAIT = [0]  # of a player who has no move while others have; OpenSpiel ignores it
 
+# What a table must know of the past, beyond a state's text. In a game that is not listed here, such as
+# chess with its repetitions or Go with its passes, that is every move.
+NO_PAST = {
+    *("2048", "breakthrough", "catch", "clobber", "connect_four", "dots_and_boxes"),
+    *("einstein_wurfelt_nicht", "gomoku", "goofspiel", "havannah", "hex", "maedn", "mancala", "mnk", "nim"),
+    *("nine_mens_morris", "othello", "pentago", "tic_tac_toe", "ultimate_tic_tac_toe", "y"),
+}
+# These end after `horizon` moves. By default that is a safeguard, but a shorter one shapes the play.
+HORIZON = {"cliff_walking", "laser_tag", "markov_soccer", "oshi_zumo", "pathfinding", "pig"}
+MOVE_COUNT = {"quoridor"}
+
 
 class OpenSpielOptions(Options):
     id: str
     arguments: dict[str, Any]
+    history: bool | None = None  # as in a stored config that lacks it, whose tables know only the text
 
 
 class OpenSpielGame(Environment):
@@ -64,6 +76,10 @@ class OpenSpielGame(Environment):
             self.observation_shape = tuple(game.observation_tensor_shape())
         if self.simultaneous:
             check_joint_actions(options.id, self.actions, self.players)
+        self._past = _past_that_counts(game) if options.history else None
+        if not self._past:  # the option changes no key, so it must not set two equal games apart
+            self.options = options.model_copy(update={"history": None})
+        self._named: tuple[Position, dict[int, str]] = None, {}
 
     def reset(self, seed: int) -> Position:
         return self.game.new_initial_state()
@@ -108,14 +124,19 @@ class OpenSpielGame(Environment):
 
     def key(self, position: Position, player: int) -> int:
         """Some games print neither whose turn it is, nor that a piece must go on jumping."""
-        return derive_seed(position.current_player(), str(position), *position.legal_actions(player))
+        past = [self._past(position)] if self._past else []
+        return derive_seed(position.current_player(), str(position), *position.legal_actions(player), *past)
 
     def observe(self, position: Position, player: int) -> NDArray[np.float32]:
         return np.array(position.observation_tensor(player), np.float32).reshape(self.observation_shape)
 
     def action_name(self, state: State, action: Action) -> str:
-        # Where all move at once, a name would differ by player.
-        return str(action) if self.simultaneous else state.position.action_to_string(state.mover, action)
+        if self.simultaneous:  # a name would differ by player
+            return str(action)
+        position, names = self._named
+        if position is not state.position:
+            self._named = _, names = state.position, _distinct_names(state.position)
+        return names.get(action) or state.position.action_to_string(state.mover, action)
 
     def render(self, state: State) -> str:
         return str(state.position).rstrip()
@@ -124,6 +145,32 @@ class OpenSpielGame(Environment):
         if self._pays_at_the_end:
             return after.returns()
         return [now - then for now, then in zip(after.returns(), before.returns(), strict=True)]
+
+
+def _distinct_names(position: Position) -> dict[int, str]:
+    """Of the legal actions that share a name, the last keeps it and the others add their ids."""
+    player = position.current_player()
+    names = {own: position.action_to_string(player, own).strip() for own in position.legal_actions()}
+    keepers = {name: own for own, name in names.items()}
+    return {own: name if name and keepers[name] == own else f"{name}#{own}" for own, name in names.items()}
+
+
+def _past_that_counts(game: Any) -> Callable[[Position], str] | None:
+    kind, parameters = game.get_type(), game.get_parameters()
+    name = kind.short_name
+    if name in NO_PAST or kind.information == Kind.Information.ONE_SHOT:
+        return None
+    if name in HORIZON and parameters["horizon"] >= kind.parameter_specification["horizon"]:
+        return None
+    return _move_count if name in HORIZON | MOVE_COUNT else _every_move
+
+
+def _move_count(position: Position) -> str:
+    return f"after {sum(move.player >= 0 for move in position.full_history())} moves"
+
+
+def _every_move(position: Position) -> str:
+    return f"after {position.history_str()}"
 
 
 def _load(options: OpenSpielOptions) -> Any:

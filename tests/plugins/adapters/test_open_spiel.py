@@ -1,4 +1,8 @@
 import random
+from collections import defaultdict
+from dataclasses import replace
+from functools import reduce
+from types import SimpleNamespace
 
 import numpy as np
 import pyspiel
@@ -81,6 +85,92 @@ def test_letter_case_counts_only_where_it_tells_two_moves_apart():
     assert "/2B5/PP2PPPP/" in chess.render(bishop)
     with pytest.raises(UsageError, match="could be bxc3 or Bxc3"):
         chess.parse_action(state, "BXC3")
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_every_legal_move_is_found_again_by_its_name(name):
+    game, rng = make(name), random.Random(0)
+    state = game.initial_state()
+    while state.moves < 30 and not game.is_over(state):
+        players = [state.mover] if state.mover >= 0 else range(game.players)
+        moves = [rng.choice(game.legal_actions(state, player)) for player in players]
+        names = [game.action_name(state, move) for move in moves]
+        assert [game.parse_action(state, *named) for named in zip(names, players, strict=True)] == moves
+        state = game.step(state, moves[0] if state.mover >= 0 else moves)
+
+
+def test_a_match_replays_a_game_in_which_only_letter_case_tells_a_move(run):
+    job = ("env=open_spiel", "env.id=chess", "planner=random", "opponent=random", "evaluator.games=2")
+    assert run(*job, "seed=181").metrics["games"] == 2
+
+
+def test_moves_of_one_name_are_told_apart_and_the_last_keeps_it():
+    game, names = make("tic_tac_toe"), {0: "go", 4: "go ", 5: "Go", 7: ""}
+    position = SimpleNamespace(
+        current_player=lambda: 0,
+        legal_actions=lambda *player: list(names),
+        action_to_string=lambda player, action: names[action],
+    )
+    state = replace(game.initial_state(), position=position)
+    distinct = [game.action_name(state, action) for action in names]
+    assert distinct == ["go#0", "go", "Go", "#7"]
+    assert [game.parse_action(state, name) for name in distinct] == list(names)
+
+
+def futures(game, episodes):
+    """By a state's key and a move, all that came of it in random play."""
+    rng, found = random.Random(0), defaultdict(set)
+    for _ in range(episodes):
+        position, start, moves = game.reset(0), None, ()
+        while True:
+            if position.is_chance_node():
+                action = rng.choice(list(game.outcomes(position)))
+            else:
+                key = None if position.is_terminal() else game.key(position, max(game.mover(position), 0))
+                found[start, moves].add((key, tuple(position.rewards()) if start else None))
+                if key is None:
+                    break
+                start, moves, action = key, (), rng.choice(position.legal_actions())
+            position, moves = game.apply(position, action, 0)[0], (*moves, action)
+    return found.values()
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "go(board_size=2)",
+        "oware(num_houses_per_player=2,num_seeds_per_house=2)",
+        "quoridor(board_size=3)",
+        "pig(winscore=6,diceoutcomes=2,horizon=6)",
+        "cliff_walking(horizon=6)",
+    ],
+)
+def test_states_of_one_key_have_one_future_where_their_text_does_not(name):
+    by_text = framework.make("env", "open_spiel", id=name, history=None)
+    assert max(map(len, futures(by_text, 300))) > 1
+    assert max(map(len, futures(make(name), 300))) == 1
+
+
+def test_value_iteration_knows_the_moves_that_are_left():
+    pig = make("pig", winscore=4, diceoutcomes=3, horizon=5)
+
+    def value(position):
+        if position.is_terminal():
+            return position.returns()[0]
+        if position.is_chance_node():
+            return sum(odds * value(position.child(own)) for own, odds in position.chance_outcomes())
+        best = min if position.current_player() else max
+        return best(value(position.child(action)) for action in position.legal_actions())
+
+    agent, start = framework.make("learner", "value_iteration").train(pig), pig.initial_state()
+    assert agent.plan(pig, start).value == pytest.approx(value(start.position), abs=1e-6)
+
+
+def test_the_past_is_left_out_of_the_keys_and_the_config_where_it_does_not_count():
+    game = make("tic_tac_toe")
+    one, other = (reduce(game.step, moves, game.initial_state()) for moves in ([0, 1, 2], [2, 1, 0]))
+    assert game.key(one.position, 1) == game.key(other.position, 1)
+    assert (game.config()["history"], make("go").config()["history"]) == (None, True)
 
 
 def test_exact_methods_find_the_known_values():

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..agents import Agent
-from ..environment import EVERYONE, NOBODY, Environment, State
+from ..environment import EVERYONE, NOBODY, Environment, Position, State
 from ..errors import UsageError
 from ..seeds import derive_seed
 from ..workers import stop_if_asked
@@ -17,6 +18,26 @@ from .streams import STREAM, mix
 
 MAX_EMPTY_EPISODES = 1000
 EPISODE = layout(seed=np.int64, mover=np.int64, moves=np.int64, terminated=np.bool_, truncated=np.bool_)
+
+
+class Stepper(Protocol):
+    """Plays all the episodes of one batch in its own way, where calling the rules one by one is slow.
+
+    An environment offers it with a method `stepper()`, which gives a new one. It keeps the batch's
+    `movers`, `moves`, `terminated`, `truncated` and `rewards` up to date, and checks what it writes there.
+    """
+
+    def reset(self, batch: "Batch", slots: list[int], seeds: list[int]) -> None:
+        """Starts an episode in each of these slots. The first call names them all, in order."""
+
+    def step(self, batch: "Batch", actions: NDArray[np.int64]) -> int:
+        """Plays `actions[slot, player]`. Returns the first slot whose action is illegal, or -1."""
+
+    def legal(self, batch: "Batch", player: int) -> NDArray[np.bool_]: ...
+
+    def observe(self, player: int) -> NDArray[np.float32]: ...
+
+    def position(self, slot: int) -> Position: ...
 
 
 class Batch:
@@ -29,7 +50,8 @@ class Batch:
     def __init__(self, env: Environment, seeds: Sequence[int]) -> None:
         size = len(seeds)
         self.env = env
-        self.states = env.rules.new_states(size)
+        self._stepper: Stepper | None = env.stepper() if hasattr(env, "stepper") else None
+        self._states = env.rules.new_states(size)
         self.rewards = np.zeros((size, env.players))  # of the last step
         self.returns = np.zeros((size, env.players))
         self.agent_streams = np.zeros(size, STREAM)  # for agents that act on the whole batch
@@ -38,11 +60,19 @@ class Batch:
         self.movers, self.moves = self._episodes["mover"], self._episodes["moves"]
         self.terminated, self.truncated = self._episodes["terminated"], self._episodes["truncated"]
         self._listed, odds = np.zeros(env.actions, np.int32), np.zeros(env.actions)
-        self._stepping = self.states, self._episodes, self._streams, self._listed, odds
+        self._stepping = self._states, self._episodes, self._streams, self._listed, odds
         self.reset(np.arange(size), seeds)
 
     def __len__(self) -> int:
-        return len(self.states)
+        return len(self._states)
+
+    @property
+    def states(self) -> Array:
+        """A flat state in each row, for compiled loops."""
+        if self._stepper:
+            for slot, state in enumerate(self._states):
+                self.env.rules.store(self._stepper.position(slot), state)
+        return self._states
 
     @property
     def running(self) -> NDArray[np.bool_]:
@@ -54,13 +84,16 @@ class Batch:
     def reset(self, slots: NDArray[np.intp], seeds: Sequence[int]) -> None:
         """Start an episode in each slot. One may be over at once."""
         self._episodes["seed"][slots] = seeds
+        _begin(slots, self._episodes, self.agent_streams, self.returns)
+        if self._stepper:
+            return self._stepper.reset(self, np.asarray(slots).tolist(), [*map(int, seeds)])
         with self.env.rules as rules:
-            _reset(rules, slots, self.agent_streams, self.returns, *self._stepping)
+            return _reset(rules, slots, self.returns, *self._stepping)
 
     def restart(self, new_seeds: Callable[[int], Sequence[int]]) -> None:
         """Replace every finished episode with one that has a move to make. `new_seeds` is given a count."""
         for _ in range(MAX_EMPTY_EPISODES):
-            if not len(slots := np.flatnonzero(~self.running)):
+            if not len(slots := (self.terminated | self.truncated).nonzero()[0]):
                 return
             self.reset(slots, new_seeds(len(slots)))
         raise UsageError(f"Episodes of {self.env.name} are over before their first move. Check its options.")
@@ -68,8 +101,11 @@ class Batch:
     def step(self, actions: NDArray[np.int64]) -> None:
         """Play `actions[slot, player]` for whoever moves in each running episode."""
         actions = np.ascontiguousarray(actions, np.int64).reshape(len(self), self.env.players)
-        with self.env.rules as rules:
-            slot = _step(rules, actions, self.rewards, *self._stepping)
+        if self._stepper:
+            slot = self._stepper.step(self, actions)
+        else:
+            with self.env.rules as rules:
+                slot = _step(rules, actions, self.rewards, *self._stepping)
         if slot >= 0:
             raise UsageError(
                 f"An agent chose an illegal action in {self.env.name}: {actions[slot].tolist()}."
@@ -93,6 +129,8 @@ class Batch:
 
     def legal(self, player: int) -> NDArray[np.bool_]:
         """Masks of shape [slots, actions]; empty where the episode is terminal or another player moves."""
+        if self._stepper:
+            return self._stepper.legal(self, player)
         masks = np.zeros((len(self), self.env.actions), np.bool_)
         with self.env.rules as rules:
             _mask(rules, self.states, self._episodes, player, self._listed, masks)
@@ -102,6 +140,8 @@ class Batch:
         """Flat observations, one row per slot."""
         if not self.env.observation_shape:
             raise UsageError(f"{self.env.name} has no numeric observations.")
+        if self._stepper:
+            return self._stepper.observe(player)
         out = np.empty((len(self), math.prod(self.env.observation_shape)), np.float32)
         with self.env.rules as rules:
             _observe(rules, self.states, player, out)
@@ -113,23 +153,33 @@ class Batch:
         return {"states": self.states, "episodes": self._episodes, "returns": self.returns, **streams}
 
     def measures(self) -> dict[str, list[float]]:
-        """By name, a value per slot: the environment's own measures, then player 0's `return`."""
-        rows = [self.env.measure(self.state(slot)) for slot in range(len(self))]
-        return {name: [row[name] for row in rows] for name in rows[0]} | {
-            "return": self.returns[:, 0].tolist()
-        }
+        """By name, a value per slot that has one: the environment's own measures, and player 0's `return`."""
+        columns: dict[str, list[float]] = {}
+        for slot in range(len(self)):
+            for name, value in self.env.measure(self.state(slot)).items():
+                columns.setdefault(name, []).append(value)
+        return columns | {"return": self.returns[:, 0].tolist()}
 
     def state(self, slot: int) -> State:
-        position, moves = self.env.rules.fetch(self.states[slot]), int(self.moves[slot])
+        stepper, moves = self._stepper, int(self.moves[slot])
+        position = stepper.position(slot) if stepper else self.env.rules.fetch(self._states[slot])
         seed = derive_seed(self._episodes["seed"][slot], "move", moves)
         return State(position, int(self.movers[slot]), tuple(self.returns[slot].tolist()), moves, seed)
+
+
+@compiled
+def _begin(slots: Array, episodes: Array, agent_streams: Array, returns: Array) -> None:
+    for slot in slots:
+        episode = episodes[slot]
+        episode.moves, episode.terminated, episode.truncated = 0, False, False
+        agent_streams[slot].state = mix(~episode.seed)
+        returns[slot] = 0.0
 
 
 @compiled
 def _reset(
     rules: Record,
     slots: Array,
-    agent_streams: Array,
     returns: Array,
     states: Array,
     episodes: Array,
@@ -140,12 +190,9 @@ def _reset(
     for slot in slots:
         episode, rng = episodes[slot], streams[slot]
         rng.state = episode.seed
-        agent_streams[slot].state = mix(~episode.seed)
-        returns[slot] = 0.0
         call.reset(rules, states[slot], rng)
         episode.mover = call.settle(rules, states[slot], returns[slot], rng, listed, odds)
-        episode.moves = 0
-        episode.terminated, episode.truncated = episode.mover == NOBODY, False
+        episode.terminated = episode.mover == NOBODY
 
 
 @compiled

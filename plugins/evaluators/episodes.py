@@ -59,6 +59,8 @@ class Episodes(Evaluator):
         return 1
 
     def metric_names(self, env: Environment) -> list[str]:
+        if not env.simulated:  # another library's world may tell anything at the end of an episode
+            return []
         own = [name + end for name in env.measure(env.initial_state()) for end in ("", "_p10", "_p90")]
         others = [f"return_player_{player}" for player in range(1, env.players)]
         return [*own, "return", *others, "length", "episodes", "truncated"]
@@ -130,15 +132,18 @@ def _all_alike(columns: dict[str, list[float]]) -> bool:
 
 def _summarise(columns: dict[str, list[float]], is_exact: bool, run: Run) -> dict[str, float | Estimate]:
     metrics: dict[str, float | Estimate] = {}
+    episodes = len(columns["length"])
     for name, values in columns.items():
         metrics[name] = exact(float(values[0])) if is_exact else _average(name, values)
         if not name.startswith(("return", "length")):
             for end, share in (("p10", 0.1), ("p90", 0.9)):
                 metrics[f"{name}_{end}"] = metrics[name] if is_exact else quantile(values, share, "episodes")
+        if len(values) < episodes:
+            metrics[f"{name}_episodes"] = len(values)
     headline, values = next(iter(columns.items()))
     if varies(values):
         run.show(_histogram(headline, values))
-    return metrics | {"episodes": len(values)}
+    return metrics | {"episodes": episodes}
 
 
 def _average(name: str, values: list[float]) -> Estimate:

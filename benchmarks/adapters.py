@@ -1,19 +1,22 @@
-"""What the adapters cost: `uct` on OpenSpiel's games beside its Python bot, and a step of CartPole."""
+"""What the adapters cost: `uct` on OpenSpiel's games beside its Python bot, and a Gymnasium step."""
 
 import time
 from collections.abc import Callable
+from itertools import count, islice
 from statistics import median
 
 import gymnasium
 import numpy as np
 import pyspiel
+from gymnasium.vector import AutoresetMode
 from open_spiel.python.algorithms import mcts
 
 import framework
 from framework.compiled import Batch
 
-REPEATS, STEPS = 5, 4000
+REPEATS, STEPS = 15, 4096
 GAMES = [("connect_four", 3000), ("tic_tac_toe", 3000), ("othello", 500), ("pig", 500)]  # with iterations
+WORLDS = ["CartPole-v1", "FrozenLake-v1", "MinAtar/Breakout-v1", "MiniGrid-Empty-5x5-v0"]
 
 
 def seconds(*works: Callable[[int], object]) -> list[float]:
@@ -41,34 +44,43 @@ def search_row(name: str, iterations: int) -> tuple[str, ...]:
     return name, f"{iterations:,}", *rates, f"{theirs / ours:.1f}x"
 
 
-def stepping_row(worlds: int) -> tuple[str, ...]:
-    batch = Batch(framework.make("env", "gymnasium", id="CartPole-v1"), range(worlds))
-    vector = gymnasium.make_vec("CartPole-v1", worlds, vectorization_mode="sync")
-    moves = np.random.default_rng(0).integers(2, size=(STEPS // worlds, worlds))
+def stepping_row(name: str, worlds: int) -> tuple[str, ...]:
+    """All take the same actions, observe, and start new episodes, without Gymnasium's checker."""
+    env = framework.make("env", "gymnasium", id=name)
+    moves = np.random.default_rng(0).integers(env.actions, size=(STEPS // worlds, worlds))
+    batch, numbers = Batch(env, range(worlds)), count(worlds)
+    plain, seeded = (
+        gymnasium.make_vec(name, worlds, "sync", {"autoreset_mode": mode}, disable_env_checker=True)
+        for mode in (AutoresetMode.NEXT_STEP, AutoresetMode.DISABLED)
+    )
+    for vector in (plain, seeded):
+        vector.reset(seed=0)
+    ends = []
 
     def our_steps(seed: int) -> None:
         for actions in moves:
             batch.step(actions)
             batch.observe(0)
-            if len(slots := np.flatnonzero(~batch.running)):
-                batch.reset(slots, slots.tolist())
+            batch.restart(lambda ended: list(islice(numbers, ended)))
 
-    def their_steps(seed: int) -> None:
-        vector.reset(seed=seed)
+    def plain_steps(seed: int) -> None:
+        ends.append([plain.step(actions)[2:4] for actions in moves])
+
+    def seeded_steps(seed: int) -> None:
         for actions in moves:
-            vector.step(actions)
+            _, _, terminated, truncated, _ = seeded.step(actions)
+            if (ended := terminated | truncated).any():
+                seeded.reset(seed=worlds * next(numbers), options={"reset_mask": ended})
 
-    ours, theirs = seconds(our_steps, their_steps)
-    return str(worlds), *(f"{1e6 * spent / STEPS:.1f}" for spent in (ours, theirs)), f"{theirs / ours:.2f}x"
+    ours, *theirs = (1e6 * spent / moves.size for spent in seconds(our_steps, plain_steps, seeded_steps))
+    theirs[0] /= 1 - np.any(ends, axis=2).mean()  # a call in which it resets a world is no move of that world
+    return name, str(worlds), f"{ours:.1f}", *(f"{spent:.1f} ({spent / ours:.2f}x)" for spent in theirs)
 
 
 def main() -> None:
     header = ("game", "iterations", "uct", "MCTSBot in Python", "speed")
     rows = [search_row(*game) for game in GAMES]
     print(framework.Table("Iterations a second on OpenSpiel's own games", header, rows))
-    rows = [stepping_row(worlds) for worlds in (1, 16)]
-    print(
-        framework.Table(
-            "Microseconds a step of CartPole-v1", ("worlds", "Batch", "SyncVectorEnv", "speed"), rows
-        )
-    )
+    rows = [stepping_row(name, worlds) for name in WORLDS for worlds in (1, 16, 256)]
+    header = ("id", "worlds", "Batch", "SyncVectorEnv", "with a seed for each episode")
+    print(framework.Table("Microseconds a move of a Gymnasium environment", header, rows))

@@ -62,6 +62,9 @@ class Exported(gymnasium.Env[Any, Any]):
     def render(self) -> Any:
         return self.env.render(self.state) if self.render_mode == "ansi" else None
 
+    def close(self) -> None:
+        self.env.close()
+
     def action_masks(self) -> NDArray[np.int8]:
         return self._batch.legal(0)[0].view(np.int8)
 

@@ -1,125 +1,116 @@
-"""Environments that live in another library's object, so that only the latest position can be stepped."""
+"""A world is another library's environment object. It plays one episode at a time, and only forwards."""
 
 import weakref
-from abc import abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
-from hashlib import blake2b
-from typing import Any, ClassVar, NamedTuple
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, NoReturn
 
-import numpy as np
-from numpy.typing import NDArray
-from pydantic import Field
+from framework import Action, UsageError
 
-from framework import EVERYONE, NOBODY, Action, Environment, Options, State, UsageError
-
-from .spaces import Senses
-
-
-class WorldOptions(Options):
-    id: str
-    arguments: dict[str, Any]
-    discount: float = Field(gt=0, le=1)
-
-    def reaching_out(self) -> tuple[str, ...]:
-        """An id such as package:World-v0 or package.world is imported."""
-        return ("id",) if {".", ":"} & set(self.id) else ()
-
-
-@dataclass
-class Episode:
-    world: Any
-    moves: int = 0
+from .actions import Actions
+from .observations import Observations, Rows
 
 
 class Moment(NamedTuple):
-    episode: Episode
+    """The position of a world: what it said after some moves of an episode."""
+
+    world: "World"
+    seed: int
+    played: list[Action]  # the episode's own list, which may since have grown
     moves: int
-    observations: Sequence[NDArray[np.float32]]  # per player
+    observations: Sequence[Rows]  # per player, flat
     legal: Sequence[Sequence[int]]
+    info: Mapping[Any, Any]
     terminated: bool
     truncated: bool
 
+    @property
+    def is_latest(self) -> bool:
+        return self.played is self.world.played and self.moves == len(self.played)
 
-class WorldEnvironment(Environment):
-    options: WorldOptions
-    simulated = False
-    noisy = True
-    maker: ClassVar[str]  # whose worlds these are, for messages
 
-    def __init__(self, options: WorldOptions) -> None:
-        super().__init__(options)
-        self.discount = options.discount
-        world = self._new_world()
-        self._idle = [world]  # a world can be slow to make, so those of forgotten episodes are used again
-        self.senses = self.inspect(world)
-        self.players = len(self.senses)
-        self.simultaneous = self.players > 1
-        self.actions = max(len(own.actions) for own in self.senses)
-        self.keyed = all(own.is_discrete for own in self.senses)
-        shapes = {own.shape for own in self.senses}
-        self.observation_shape = shapes.pop() if len(shapes) == 1 else ()
+class World(ABC):
+    """Speaks to one library, and keeps what it last said."""
 
-    @abstractmethod
-    def make_world(self) -> Any: ...
+    observations: Sequence[Any]  # per player, as the library gave them; None for one who is absent
+    legal: Sequence[Sequence[int]]  # per player
+    info: Mapping[Any, Any]
+    terminated: bool
+    truncated: bool
+    loan: "weakref.finalize[..., World]"  # gives `inner` back to its pool
 
-    @abstractmethod
-    def inspect(self, world: Any) -> list[Senses]:
-        """Each player's spaces."""
+    def __init__(self, inner: Any, actions: Sequence[Actions], seed_width: int) -> None:
+        self.inner, self.actions, self._seeds = inner, actions, 2**seed_width
+        self.render_modes = getattr(inner, "metadata", {}).get("render_modes") or ()
+        self.seed = 0
+        self.played: list[Action] = []  # a new list for each episode
 
-    @abstractmethod
-    def begin(self, episode: Episode, seed: int) -> Moment: ...
-
-    @abstractmethod
-    def advance(self, episode: Episode, action: Action) -> tuple[Moment, Sequence[float]]: ...
-
-    def reset(self, seed: int) -> Moment:
+    def reset(self, seed: int) -> None:
+        self.seed, self.played = seed, []
+        self.terminated = self.truncated = False
         try:
-            episode = Episode(self._idle.pop())
+            self.begin(seed % self._seeds)
+        except BaseException:  # a world that fails to start is not used again
+            self.close()
+            raise
+
+    def close(self) -> None:
+        if self.loan.detach():
+            inner, self.inner = self.inner, _Closed()
+            inner.close()
+
+    @abstractmethod
+    def begin(self, seed: int) -> None:
+        """Resets `inner`."""
+
+    @abstractmethod
+    def step(self, action: Action) -> Sequence[float]:
+        """Plays an id, or one for each of several players, and notes it. Returns each player's reward."""
+
+    def moment(self, observations: Sequence[Observations]) -> Moment:
+        """A copy of the present, given how each player's observations are flattened."""
+        flat = [own.flatten([seen])[0] for own, seen in zip(observations, self.observations, strict=True)]
+        said = self.legal, dict(self.info), bool(self.terminated), bool(self.truncated)
+        return Moment(self, self.seed, self.played, len(self.played), flat, *said)
+
+
+def gone_back(env_name: str) -> UsageError:
+    return UsageError(f"{env_name} cannot go back in time. Step the latest state of an episode.")
+
+
+class Pool:
+    """Lends worlds, takes each back when nothing refers to it, and closes them."""
+
+    def __init__(self, reuses: bool) -> None:
+        self.reuses = reuses  # whether a world is lent again, which saves making one
+        self._idle: list[Any] = []
+        self._lent: weakref.WeakSet[World] = weakref.WeakSet()
+
+    def take(self, make: Callable[[], Any]) -> Any:
+        """A library's object that is idle, or else a new one."""
+        try:
+            return self._idle.pop()
         except IndexError:
-            episode = Episode(self._new_world())
-        start = self.begin(episode, seed)  # a world that fails to start is not used again
-        weakref.finalize(episode, self._idle.append, episode.world)
-        return start
+            return make()
 
-    def apply(self, position: Moment, action: Action, seed: int) -> tuple[Moment, Sequence[float]]:
-        episode = position.episode
-        if position.moves != episode.moves:
-            raise UsageError(
-                f"{self.options.id} cannot go back in time. Step the latest state of an episode."
-            )
-        episode.moves += 1
-        return self.advance(episode, action)
+    def lend(self, world: World) -> World:
+        world.loan = weakref.finalize(world, self.give_back, world.inner)
+        self._lent.add(world)
+        return world
 
-    def mover(self, position: Moment) -> int:
-        if position.terminated:
-            return NOBODY
-        return EVERYONE if self.simultaneous else 0
+    def give_back(self, inner: Any) -> None:
+        if self.reuses:
+            self._idle.append(inner)
+        else:
+            inner.close()
 
-    def is_cut(self, position: Moment) -> bool:
-        return position.truncated
+    def close(self) -> None:
+        for world in list(self._lent):
+            world.close()
+        while self._idle:
+            self._idle.pop().close()
 
-    def legal(self, position: Moment, player: int) -> Sequence[int]:
-        return position.legal[player]
 
-    def observe(self, position: Moment, player: int) -> NDArray[np.float32]:
-        return position.observations[player]
-
-    def key(self, position: Moment, player: int) -> int:
-        digest = blake2b(position.observations[player].tobytes(), digest_size=8).digest()
-        return int.from_bytes(digest, signed=True)
-
-    def render(self, state: State) -> str:
-        return "\n".join(
-            f"player {player} observes {own.describe(state.position.observations[player])}"
-            for player, own in enumerate(self.senses)
-        )
-
-    def _new_world(self) -> Any:
-        try:
-            return self.make_world()
-        except Exception as error:  # a wrong id or argument can fail in any way
-            cause = str(error).partition(" was raised from the environment creator")[0]
-            if isinstance(error.__cause__, ImportError):
-                cause += f" ({error.__cause__})"
-            raise UsageError(f"{self.maker} cannot make env.id={self.options.id}: {cause}") from None
+class _Closed:
+    def __getattr__(self, name: str) -> NoReturn:
+        raise UsageError("This episode ended when its environment was closed. Start another.")

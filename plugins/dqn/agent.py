@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from framework import Agent, Decision, Environment, State, UsageError
 from framework.compiled import Batch
 
+from ..neural.encoding import described, encoding_of
 from ..neural.files import read_network, write_network
 from ..neural.upright import Upright, View
 from .learners import NEEDS
@@ -28,6 +29,7 @@ class QAgent(Agent):
     reward_scale: float
     trained_on: dict[str, Any]  # the environment's config
     name: str = "dqn"
+    encoding: str = ""  # of the observations that it was trained on
     teacher: "QAgent | None" = None  # of a student, until it is stored
 
     needs = NEEDS
@@ -36,18 +38,23 @@ class QAgent(Agent):
     def check(self, env: Environment) -> None:
         super().check(env)
         design, trained = self.network.design, self.trained_on
-        if (env.name, list(env.observation_shape), env.actions) != (
-            trained["name"],
-            design["shape"],
-            design["actions"],
-        ):
-            changed = {key: value for key, value in trained.items() if env.config().get(key) != value}
+        config = env.config()
+        form = config["name"], list(env.observation_shape), env.actions
+        fits = form == (trained["name"], design["shape"], design["actions"])
+        changed = {} if fits else {key: value for key, value in trained.items() if config.get(key) != value}
+        if changed:
             mend = (
                 f"env={changed['name']}"
                 if "name" in changed
                 else " ".join(f"env.{key}={value}" for key, value in changed.items())
             )
             raise UsageError(f"{self.name} was trained on other observations or actions. It had {mend}.")
+        if not fits or encoding_of(env) != self.encoding:
+            raise UsageError(
+                f"{self.name} was trained on observations of {described(design['shape'], self.encoding)}, "
+                f"and {env.name} gives {described(env.observation_shape, encoding_of(env))}. "
+                "Train it again, or set the environment's options so that it observes as it did."
+            )
 
     def decide(self, env: Environment, state: State, player: int, seed: int) -> Decision:
         masks = np.zeros((1, env.actions), np.bool_)
@@ -92,9 +99,10 @@ class QAgent(Agent):
     def save(self, path: Path) -> None:
         upright = [torch.from_numpy(part) for part in self.upright]
         details = {key: getattr(self, key) for key in ("voting", "reward_scale", "trained_on", "name")}
-        write_network(path, FORMAT, self.network, upright=upright, details=details)
+        write_network(path, FORMAT, self.network, upright=upright, details=details, encoding=self.encoding)
 
     @classmethod
     def load(cls, path: Path) -> Self:
         network, content = read_network(path, FORMAT, QNetwork)
-        return cls(network, Upright(*(part.numpy() for part in content["upright"])), **content["details"])
+        upright = Upright(*(part.numpy() for part in content["upright"]))
+        return cls(network, upright, **content["details"], encoding=content.get("encoding", ""))

@@ -12,6 +12,7 @@ from framework import Environment, Run, UsageError, derive_seed
 from framework.compiled import Array, Batch, layout
 from framework.statistics import mean
 
+from ..neural.encoding import encoding_of
 from ..neural.loop import SlicedModule
 from ..neural.networks import clipped, descend
 from ..neural.replay import Transitions
@@ -45,7 +46,10 @@ class DqnModule(SlicedModule):
         self.is_small = not options.channels and self.online.body.flat.numel() * options.batch_size < SMALL
         self.target = copy.deepcopy(self.online).requires_grad_(False)
         upright = upright or Upright.of(env, options.upright)
-        self.agent = QAgent(self.online, upright, options.voting, options.reward_scale, env.config())
+        self.encoding = encoding_of(env)
+        self.agent = QAgent(
+            self.online, upright, options.voting, options.reward_scale, env.config(), encoding=self.encoding
+        )
         self.collector = Collector(env, options, upright, notes, run.seed)
         # While the targets do not depend on the online network, several batches get theirs in one pass.
         self._group = (

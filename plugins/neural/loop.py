@@ -24,6 +24,7 @@ class SlicedModule(LightningModule, ABC):
     """Optimises by hand, many updates a step, because a Lightning step costs as much as a small update."""
 
     total_steps: int
+    encoding = ""  # of the observations. A checkpoint holds for that alone.
     is_small = False  # if so, a second thread would only be waited for, and on a busy machine for long
 
     def __init__(self) -> None:
@@ -76,6 +77,11 @@ class SlicedModule(LightningModule, ABC):
     def on_train_start(self) -> None:
         if saved := self._checkpoints.saved:
             self._checkpoints.saved = None  # frees a second copy of the replay
+            if saved.get("encoding", "") != self.encoding:
+                raise UsageError(
+                    f"{self._checkpoints.path} was trained on observations in another encoding than "
+                    f"this run's, which is {self.encoding or 'the plain one'}. Start a new run."
+                )
             try:
                 self.load_state_dict(saved["parameters"])
                 self.trainer.optimizers[0].load_state_dict(saved["optimiser"])
@@ -98,7 +104,8 @@ class SlicedModule(LightningModule, ABC):
 
     def _snapshot(self) -> dict[str, Any]:
         optimiser = self.trainer.optimizers[0].state_dict()
-        return {"parameters": self.state_dict(), "optimiser": optimiser, "arrays": as_bytes(self.arrays())}
+        learned = {"parameters": self.state_dict(), "optimiser": optimiser, "arrays": as_bytes(self.arrays())}
+        return learned | {"encoding": self.encoding}
 
 
 def _trainer(hardware: HardwareOptions) -> Trainer:

@@ -112,3 +112,45 @@ def test_a_missing_extra_is_named(monkeypatch, extra, module):
     monkeypatch.delitem(sys.modules, f"framework.plugins.adapters.from_{extra}", raising=False)
     with pytest.raises(UsageError, match=f"needs {module}, .* its {extra} extra"):
         framework.make("env", extra)
+
+
+class Painter(Relay):
+    """Shows images, tells each agent the time, and draws it."""
+
+    metadata = {"render_modes": ["rgb_array"]}  # noqa: RUF012
+    closed = 0
+
+    def __init__(self, render_mode=None):
+        super().__init__()
+
+    def observation_space(self, agent):
+        return spaces.Dict(observation=spaces.Box(0, 1, (3, 3, 2), bool))
+
+    def look(self):
+        return {agent: {"observation": np.tile([True, False], (3, 3, 1))} for agent in self.agents}
+
+    def step(self, actions):
+        return *super().step(actions)[:4], {agent: {"time": self.time} for agent in actions}
+
+    def render(self):
+        return np.full((2, 2, 3), self.time, np.uint8)
+
+    def close(self):
+        Painter.closed += 1
+
+
+pettingzoo.register("parallel", "Painter-v0", Painter)
+
+
+def test_images_infos_pictures_names_and_closing_carry_over():
+    painter = framework.make("env", "pettingzoo", id="Painter-v0", wrappers="BaseParallelWrapper")
+    start = painter.initial_state()
+    end = painter.step(painter.step(start, (1, 0)), (0, 0))
+    assert painter.observe(start.position, 1).tolist() == [[[1] * 3] * 3, [[0] * 3] * 3]
+    assert painter.measure(end) == {"return": 6, "time": 1, "time_player_1": 2}
+    assert [painter.frame(state).max() for state in (start, end)] == [0, 2]
+    with pytest.raises(UsageError, match="does not fit Painter-v0"):
+        framework.make("planner", "uct").check(painter)
+    closed = Painter.closed
+    painter.close()
+    assert Painter.closed == closed + 2

@@ -146,8 +146,8 @@ def _assemble(config: Mapping[str, Any], ingredients: Ingredients, after_a_mista
         chosen[seat.kind] = seat
     resolved = settings.model_dump(exclude={"resume"}) | {CHECKED: is_checked or None}
     for key in ("agent", "opponent"):  # so that the run can be resumed from another working folder
-        if isinstance(resolved[key], str):
-            resolved[key] = str(Path(resolved[key]).expanduser().resolve())
+        if isinstance(folder := resolved[key], str):
+            resolved[key] = str(Path(folder).expanduser().resolve())
     resolved |= {key: part.config() for key, part in chosen.items() if isinstance(part, Component)}
     resolved = {key: value for key, value in resolved.items() if value is not None}
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

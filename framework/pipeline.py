@@ -145,6 +145,10 @@ def sole_user(folder: Path) -> Iterator[None]:
 
 def _under_hydra(work: Callable[[], Result], composed: DictConfig, context: HydraContext) -> Result:
     """Do the work as Hydra does a single run: between its callbacks, and with its `hydra.job` settings."""
+    hydra = composed.hydra
+    wants_logging = hydra.runtime.choices["hydra/job_logging"] != "disabled"
+    if not (hydra.callbacks or hydra.job.chdir or hydra.output_subdir or wants_logging):
+        return work()  # Hydra's copies of the config would add to every start
     outcomes: list[Result | Exception] = []
 
     def task(_: DictConfig) -> dict[str, float]:
@@ -156,7 +160,6 @@ def _under_hydra(work: Callable[[], Result], composed: DictConfig, context: Hydr
         return result.metrics
 
     context.callbacks.on_run_start(config=composed, config_name="config")
-    wants_logging = composed.hydra.runtime.choices["hydra/job_logging"] != "disabled"
     returned = run_job(task, composed, "hydra.run.dir", None, context, configure_logging=wants_logging)
     context.callbacks.on_run_end(config=composed, config_name="config", job_return=returned)
     if isinstance(outcomes[0], Exception):

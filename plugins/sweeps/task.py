@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from hydra.core.hydra_config import HydraConfig
 from hydra.experimental.callback import Callback
@@ -79,7 +79,7 @@ class Numbering(Callback):
     """A launcher counts the jobs that it is given, which on a resume are not all of them."""
 
     def on_job_start(self, config: DictConfig, *, task_function: Any, **_: Any) -> None:
-        for hydra in (config.hydra, HydraConfig.get()):
+        for hydra in (config.hydra, cast(DictConfig, HydraConfig.get())):
             with read_write(hydra):
                 hydra.job.num = task_function.numbers[Path(hydra.runtime.output_dir)]
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pydantic import Field, create_model, field_validator
 
@@ -45,6 +45,12 @@ class Settings(Options):
     checkpoint_seconds: float = Field(ge=0)
     seed: int = Field(ge=0, lt=2**63)
     workers: int | None = Field(None, ge=1, le=1024)
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any], prefix: str = "") -> Self:
+        if not isinstance(values.get(CHECKED, False), bool):
+            raise UsageError(f"{CHECKED}={values[CHECKED]}: Input should be true or false.")
+        return super().checked({key: value for key, value in values.items() if key != CHECKED}, prefix)
 
     @field_validator(*KINDS, mode="before")
     @classmethod
@@ -115,9 +121,7 @@ def build_job(config: Mapping[str, Any], vet: Callable[[Reaching], None] | None 
 
 def _assemble(config: Mapping[str, Any], ingredients: Ingredients, after_a_mistake: ExitStack) -> Job:
     tracker_keys = tuple(registry().offers["tracker"])
-    settings = _settings_with(tracker_keys).checked({key: config[key] for key in config if key != CHECKED})
-    if not isinstance(is_checked := config.get(CHECKED, False), bool):
-        raise UsageError(f"{CHECKED}={is_checked}: Input should be true or false.")
+    settings, is_checked = _settings_with(tracker_keys).checked(config), config.get(CHECKED)
     trackers = [
         registry().build("tracker", {**config[key], "name": key}, key)
         for key in tracker_keys

@@ -58,7 +58,7 @@ def to_json(record: Mapping[str, Any], indent: int | None = None) -> str:
 
 def check_format(found: object, supported: int, path: Path) -> None:
     if found != supported:
-        raise UsageError(f"{path} has format {found}, and this release reads {supported}. Upgrade Playout.")
+        raise UsageError(f"{path} has format {found!r}, and this release reads {supported}. Upgrade Playout.")
 
 
 def check_vacant(folder: Path, key: str = "hydra.run.dir") -> None:

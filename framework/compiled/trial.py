@@ -5,6 +5,7 @@ from time import thread_time
 import numpy as np
 
 from ..environment import CHANCE, EVERYONE, NOBODY
+from ..mistakes import broken
 from . import call
 from .jit import Array, Record, compiled, inline, layout, new_record
 from .rules import Rules
@@ -16,20 +17,25 @@ PLAYOUT_EVERY = 16  # moves
 # Uniform moves seldom fill a column, or make the longest game. So some episodes mostly keep to a habit.
 UNIFORM, FIRST, LAST, REPEAT = range(4)
 HABITS = (UNIFORM, FIRST, UNIFORM, LAST, UNIFORM, REPEAT)
-PROGRESS = layout(episodes=np.int64, moves_left=np.int64, habit=np.int64, choice=np.int64)
+SO_FAR, ALONE, ADDED = range(3)  # rows of rewards: of the episode, of a move, and of both
+PROGRESS = layout(
+    episodes=np.int64, moves_left=np.int64, habit=np.int64, choice=np.int64, loses_rewards=np.bool_
+)
 
 
 def try_out(rules: Rules) -> None:
     """Calls every rule all along many episodes. With thorough guards, the first mistake is raised."""
     env, rng, progress = rules.env, new_stream(0), new_record(PROGRESS)
     state, spare = rules.new_states(2)
-    lists = np.zeros(env.actions, np.int32), np.zeros(env.actions), np.zeros(env.players)
+    lists = np.zeros(env.actions, np.int32), np.zeros(env.actions), np.zeros((3, env.players))
     seen = np.zeros(env.observation_shape or 0, np.float32).reshape(-1)
     with rules as table:
         played, deadline = np.empty((2, env.move_limit if table["playout"] else 0), np.int32), 0.0
     for _ in range(MOVES // SLICE):
         with rules as table:
             _play(table, progress, state, spare, rng, *lists, seen, played)
+        if progress["loses_rewards"]:
+            raise broken(env, "apply", "overwrites the rewards of earlier moves. Add to `rewards` with +=")
         deadline = deadline or thread_time() + SECONDS  # the first slice may have compiled
         if thread_time() > deadline:
             return
@@ -53,10 +59,10 @@ def _play(
             progress.moves_left, progress.habit = rules.move_limit, HABITS[progress.episodes % len(HABITS)]
             progress.episodes += 1
             call.reset(rules, state, rng)
-        rewards[:] = 0.0
+            rewards[SO_FAR] = 0.0
         mover = call.player(rules, state)
         if mover == CHANCE:
-            call.apply(rules, state, _outcome(rules, state, rng, listed, odds), rewards, rng)
+            _move(rules, progress, state, spare, _outcome(rules, state, rng, listed, odds), rewards, rng)
             continue
         _look(rules, state, mover, seen)
         if mover == NOBODY or progress.moves_left == 0:
@@ -64,15 +70,33 @@ def _play(
             continue
         if rules.playout and mover != EVERYONE and below(rng, PLAYOUT_EVERY) == 0:
             call.copy(rules, spare, state)
-            call.playout(rules, spare, rewards, rng, played[0], played[1])
+            call.playout(rules, spare, rewards[ALONE], rng, played[0], played[1])
         joint, digit = 0, 1
         for player in range(rules.players):
             if mover in (player, EVERYONE):
                 count = call.legal(rules, state, player, listed)
                 joint += digit * listed[_choice(progress, rng, count)]
                 digit *= rules.actions
-        call.apply(rules, state, joint, rewards, rng)
+        _move(rules, progress, state, spare, joint, rewards, rng)
         progress.moves_left -= 1
+
+
+@inline
+def _move(
+    rules: Record, progress: Record, state: Array, spare: Array, action: int, rewards: Array, rng: Record
+) -> None:
+    """Makes it twice: as a Batch does, with rewards of zero, and as a search does, with those so far."""
+    for player in range(rules.players):
+        rewards[ALONE, player], rewards[ADDED, player] = 0.0, rewards[SO_FAR, player]
+    call.copy(rules, spare, state)
+    luck = rng.state
+    call.apply(rules, spare, action, rewards[ALONE], rng)
+    rng.state = luck
+    call.apply(rules, state, action, rewards[ADDED], rng)
+    for player in range(rules.players):
+        before, alone, added = rewards[SO_FAR, player], rewards[ALONE, player], rewards[ADDED, player]
+        progress.loses_rewards |= abs(before) > 1e-6 and added == alone != before + alone
+        rewards[SO_FAR, player] = added
 
 
 @inline

@@ -110,6 +110,7 @@ def test_the_built_in_engines_servers_and_imports_are_repeated(playout):
     for theirs, expected in [
         ({"env": "go", "opponent": {"name": "gtp", "command": "touch ran"}}, "opponent.command=touch ran"),
         ({"env": {"name": "gymnasium", "id": "no_such_module:World-v0"}}, "env.id=no_such_module:World-v0"),
+        ({"env": {"name": "gymnasium", "wrappers": ["no_such.Wrap"]}}, "env.wrappers=['no_such.Wrap']"),
         ({"env": "sums", "planner": {"name": "direct", "model": "./no/model"}}, "planner.model=./no/model"),
     ]:
         Path("run/config.yaml").write_text(yaml.safe_dump(config | theirs))

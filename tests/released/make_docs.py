@@ -31,7 +31,8 @@ def parameters(thing):
     """The names of a function's or a dataclass's arguments, in order."""
     if not (inspect.isfunction(thing) or hasattr(thing, "__dataclass_fields__")):
         return []
-    return [own.name for own in inspect.signature(thing).parameters.values() if own.kind != own.KEYWORD_ONLY]
+    listed = inspect.signature(thing).parameters.values()
+    return [own.name for own in listed if own.kind in (own.POSITIONAL_ONLY, own.POSITIONAL_OR_KEYWORD)]
 
 
 def python_names(words):

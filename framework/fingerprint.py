@@ -105,7 +105,11 @@ class Survey:
 
     def _text(self, value: Any) -> str:
         """A constant in full. Anything else is a number, and waits for its turn: it may refer to itself."""
+        if known := self.reached.get(id(value)):
+            return f"#{known[0]}"
         kind = type(value)
+        if kind is tuple:
+            return f"({','.join(map(self._text, value))})"
         if kind is str:
             return ascii(_without_folder(value) if value[:1] == "/" or value[1:3] == ":\\" else value)
         if kind is int:
@@ -114,16 +118,15 @@ class Survey:
             return repr(value)
         if isinstance(value, tuple | set | frozenset):
             items = value if isinstance(value, tuple) else sorted(value, key=stable_text)
-            return f"{'' if kind is tuple else self._text(kind)}({','.join(map(self._text, items))})"
+            return f"{self._text(kind)}({','.join(map(self._text, items))})"
         if isinstance(value, np.dtype):
             return repr(value)
         if isinstance(value, np.ndarray | np.generic):
             data = self._text(value.tolist()).encode() if value.dtype.hasobject else _bytes(value)
             return f"{value.dtype!r}{value.shape}{value.strides}{sha256(data).hexdigest()}"
-        if id(value) not in self.reached:
-            self.reached[id(value)] = len(self.reached), value
-            self._pending.append(value)
-        return f"#{self.reached[id(value)][0]}"
+        self.reached[id(value)] = len(self.reached), value
+        self._pending.append(value)
+        return self._text(value)
 
     def _function(self, function: FunctionType) -> tuple[Any, ...]:
         scope, cells = function.__globals__, []
@@ -237,10 +240,12 @@ def _version(module: str | None) -> str:
     return str(getattr(sys.modules.get(_package(module)), "__dict__", {}).get("__version__", ""))
 
 
+@cache
 def _package(module: str | None) -> str:
     return (module or "__main__").partition(".")[0]
 
 
+@cache
 def _is_kernel(module: str) -> bool:
     return _package(module) == "framework" and not module.startswith("framework.plugins")
 

@@ -147,8 +147,8 @@ def checked_playout(env: "Environment", result: Any) -> tuple[Sequence[float], l
 
 
 def checked_key(env: "Environment", key: Any) -> int:
-    if (type(key) is int or isinstance(key, Integral)) and -(2**63) <= (key := int(key)) < 2**64:
-        return key
+    if (type(key) is int or isinstance(key, Integral)) and -(2**63) <= int(key) < 2**64:
+        return int(key)
     raise broken(env, "key", f"gives {_abridged(key)}, not a signed 64-bit integer. Try hash() of a tuple")
 
 

@@ -143,6 +143,8 @@ def address_of_failure(builder: Any, status: Any) -> Any:
 
 
 class _CheckingLower(lowering.Lower):  # type: ignore[misc]
+    context: Any
+
     def init(self) -> None:
         super().init()
         # With a store of its own for numba's inner functions, or unchecked code would share the checked ones.

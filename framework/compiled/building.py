@@ -88,7 +88,7 @@ def _state_in_use(env: "CompiledEnvironment") -> np.dtype[np.void]:
     """The layout with its last field cut to `tail_length`, since the rest does not exist."""
     if env.tail_length is None:
         return env.state_layout
-    fields = dict(env.state_layout.fields or {})
+    fields: Any = dict(env.state_layout.fields or {})
     name, (tail, offset, *_) = fields.popitem()
     fields[name] = np.dtype((tail.base, (env.tail_length, *tail.shape[1:]))), offset
     return np.dtype(fields, align=env.state_layout.isalignedstruct)

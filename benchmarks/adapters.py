@@ -14,7 +14,7 @@ from open_spiel.python.algorithms import mcts
 import framework
 from framework.compiled import Batch
 
-REPEATS, STEPS = 15, 4096
+REPEATS, STEPS = 5, 4096
 GAMES = [("connect_four", 3000), ("tic_tac_toe", 3000), ("othello", 500), ("pig", 500)]  # with iterations
 WORLDS = ["CartPole-v1", "FrozenLake-v1", "MinAtar/Breakout-v1", "MiniGrid-Empty-5x5-v0"]
 

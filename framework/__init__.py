@@ -13,6 +13,7 @@ from .exhibits import Exhibit, Frame, Plot, Replay, Table, Text
 from .hooks import Factory, hookimpl
 from .job import make, make_seat
 from .needs import Need
+from .parts import Part, part_of
 from .pipeline import run
 from .seeds import derive_seed
 from .statistics import Estimate
@@ -42,6 +43,7 @@ __all__ = [
     "Metrics",
     "Need",
     "Options",
+    "Part",
     "Planner",
     "Plot",
     "Position",
@@ -60,6 +62,7 @@ __all__ = [
     "make",
     "make_seat",
     "notify",
+    "part_of",
     "run",
     "stop_if_asked",
 ]

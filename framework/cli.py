@@ -53,7 +53,9 @@ def main(arguments: Sequence[str]) -> int:
 
 def _overview(commands: list[str]) -> str:
     composer = Composer()
-    installed = {group: composer.options(group) for group in GROUPS} | {"commands": commands}
+    installed = {group: composer.options(group) for group in (*GROUPS, *registry().part_kinds)} | {
+        "commands": commands
+    }
     lines = [
         textwrap.fill(", ".join(names), 100, initial_indent=f"  {group:<12}", subsequent_indent=" " * 14)
         for group, names in installed.items()

@@ -49,7 +49,7 @@ class Options(BaseModel):
     def checked(cls, values: Mapping[str, Any], prefix: str = "") -> Self:
         """The options, or a UsageError with a line per mistake. `prefix` leads each key, as in "env."."""
         try:
-            return cls.model_validate(values)
+            return cls.model_validate(values, context=prefix)
         except ValidationError as error:
             raise UsageError("\n".join(cls._explain(fault, prefix) for fault in error.errors())) from None
 

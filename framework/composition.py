@@ -54,7 +54,7 @@ class ComponentSource(ConfigSource):
         return True
 
     def is_group(self, config_path: str) -> bool:
-        return config_path.rstrip("/") in ("", *KINDS)
+        return config_path.rstrip("/") in ("", *registry().kinds)
 
     def is_config(self, config_path: str) -> bool:
         return Path(config_path).stem in registry().offers.get(str(Path(config_path).parent), {})
@@ -68,7 +68,7 @@ class ComponentSource(ConfigSource):
         names, kind = (
             (registry().offers.get(config_path, {}), ObjectType.CONFIG)
             if config_path
-            else (KINDS, ObjectType.GROUP)
+            else (registry().kinds, ObjectType.GROUP)
         )
         return sorted(names) if results_filter in (None, kind) else []
 
@@ -129,7 +129,12 @@ class Composer:
             key = next(
                 (f"{kind}@{key}" for kind in ("planner", "learner") if names <= {*self.options(kind)}), key
             )
+        holder, _, last = key.rpartition(".")
+        if holder and last in registry().part_kinds and set(value.split(",")) <= {*self.options(last)}:
+            key = f"{last}@{key}"
         group = key.partition("@")[0]
+        if group in registry().part_kinds and group != key:
+            return f"+{key}={value}"
         if group in GROUPS and not value.startswith("{"):  # env={rows:4,k:4} sets several options at once
             if value and "(" not in value:  # Hydra expands functions such as glob(*) itself
                 self._check_choices(group, value.split(","))

@@ -41,6 +41,14 @@ class Hooks:
         raise NotImplementedError
 
     @hookspec
+    def playout_kinds(self) -> Mapping[str, str]:
+        """Kinds of part, each with the name of the hook by which any plugin offers parts of that kind.
+
+        That hook returns factories by name, as `playout_planners` does. The kind becomes a Hydra group.
+        """
+        raise NotImplementedError
+
+    @hookspec
     def playout_trackers(self) -> Mapping[str, Factory]:
         """Trackers, each under the top-level key that switches it on and holds its options."""
         raise NotImplementedError

@@ -89,8 +89,8 @@ class Job:
 
 def make(kind: str, name: str, /, **options: Any) -> Any:
     """An env, planner, learner or evaluator with its defaults, as in `make("env", "maze", size=32)`."""
-    if kind not in KINDS:
-        raise UsageError(f"Unknown kind {kind!r}. {suggest(kind, KINDS)}")
+    if kind not in registry().kinds:
+        raise UsageError(f"Unknown kind {kind!r}. {suggest(kind, registry().kinds)}")
     return _build(kind, _defaults(kind, name, Path.cwd()) | options)
 
 
@@ -190,7 +190,7 @@ def _defaults(kind: str, name: str, working_folder: Path) -> Node:
     composer = Composer()
     if name not in (choices := composer.options(kind)):
         raise registry().unknown(kind, name, choices)
-    return plain(composer.compose([f"{kind}={name}"]))[kind]
+    return plain(composer.compose([f"{'+' * (kind not in KINDS)}{kind}={name}"]))[kind]
 
 
 def _build(kind: str, config: Node, key: str | None = None, stored_in: Path | None = None) -> Any:

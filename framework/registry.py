@@ -48,23 +48,32 @@ class Registry:
         self.offers: dict[str, dict[str, dict[str, Any]]] = {
             kind: defaultdict(dict) for kind in OFFERING_HOOKS
         }
+        self.part_kinds: dict[str, str] = {}  # that plugins have defined, each with its hook
         self._config_folders: dict[str, Traversable] = {}
-        points = _entry_points()
+        points, loaded = _entry_points(), {}
         self.distributions = tuple(sorted({point.dist.name for point in points if point.dist}))
         for point in points:
-            try:
-                self.add(point.load(), point.name)
-            except FAULTS as error:
-                self.broken[point.name] = _cause(error)
+            with self._isolating(point.name):
+                loaded[point] = point.load()
+        for point in sorted(loaded, key=lambda point: not hasattr(loaded[point], "playout_kinds")):
+            with self._isolating(point.name):
+                self.add(loaded[point], point.name)
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        """Of all that can be made by name: components, and parts."""
+        return (*KINDS, *self.part_kinds)
 
     def add(self, plugin: object, name: str) -> None:
         """Take all of a plugin, or raise and take nothing of it."""
-        hooks = self._hooks_of(plugin)
+        kinds = dict(plugin.playout_kinds()) if hasattr(plugin, "playout_kinds") else {}
+        if taken := kinds.keys() & self.offers.keys():
+            raise UsageError(f"it defines the kind {taken.pop()}, which exists")
+        offering = OFFERING_HOOKS | self.part_kinds | kinds
+        hooks = self._hooks_of(plugin, [*offering.values()])
         if not hooks and not name.startswith(BUILT_IN):
             raise UsageError(f"{plugin!r} has no hook. If a folder here has its name, rename that or leave")
-        offered = {
-            kind: _named(hook, hooks[hook]()) for kind, hook in OFFERING_HOOKS.items() if hook in hooks
-        }
+        offered = {kind: _named(hook, hooks[hook]()) for kind, hook in offering.items() if hook in hooks}
         folder = _config_folder(hooks["playout_config_path"]()) if "playout_config_path" in hooks else None
         if self.manager.has_plugin(name):
             raise UsageError("another plugin has the same entry point name")
@@ -73,6 +82,8 @@ class Registry:
         except pluggy.PluginValidationError:
             self.manager.unregister(name=name)
             raise
+        self.part_kinds |= kinds
+        self.offers |= {kind: defaultdict(dict) for kind in kinds}
         for kind, offers in offered.items():
             for option, offer in offers.items():
                 self.offers[kind][option][name] = offer
@@ -157,7 +168,7 @@ class Registry:
                 hook()
 
     def unknown(self, group: str, name: str, choices: list[str]) -> UsageError:
-        elsewhere = [kind for kind in KINDS if str(name) in self.offers[kind]]
+        elsewhere = [kind for kind in self.kinds if str(name) in self.offers[kind]]
         advice = f"Did you mean {elsewhere[0]}={name}?" if elsewhere else suggest(name, choices)
         return UsageError("\n".join([f"Unknown {group} {name!r}. {advice}", *self.failures()]))
 
@@ -167,18 +178,25 @@ class Registry:
         broken = [f"The plugin {plugin} failed to load: {cause}" for plugin, cause in self.broken.items()]
         return broken + sorted(filter(None, clashes))
 
+    @contextmanager
+    def _isolating(self, plugin: str) -> Iterator[None]:
+        try:
+            yield
+        except FAULTS as error:
+            self.broken[plugin] = _cause(error)
+
     def _clash(self, kind: str, name: str) -> str | None:
         if len(plugins := self.offers[kind][name]) > 1:
-            what = f"{kind}={name}" if kind in KINDS else f"the {kind} {name}"
+            what = f"{kind}={name}" if kind in self.kinds else f"the {kind} {name}"
             return f"The plugins {' and '.join(plugins)} both offer {what}. Uninstall one."
         if kind in SEAT_KINDS and all(name in self.offers[seat] for seat in SEAT_KINDS):
             planner, learner = (" and ".join(self.offers[seat][name]) for seat in SEAT_KINDS)
             return f"{name} is a planner of the plugin {planner} and a learner of {learner}. Rename one."
         return None
 
-    def _hooks_of(self, plugin: object) -> dict[str, Callable[[], Any]]:
+    def _hooks_of(self, plugin: object, offering: list[str]) -> dict[str, Callable[[], Any]]:
         """pluggy would pass over a hook that is misspelt or unmarked."""
-        known = [name for name in vars(Hooks) if name.startswith(f"{PROJECT}_")]
+        known = {*offering, *(name for name in vars(Hooks) if name.startswith(f"{PROJECT}_"))}
         hooks = {}
         for name in dir(plugin):
             if self.manager.parse_hookimpl_opts(plugin, name) is not None:
@@ -234,7 +252,7 @@ def _config_folder(path: object) -> Traversable:
 
 def _flaw(factory: Any, kind: str) -> str | None:
     if Component not in getattr(factory, "__mro__", ()):
-        return f"{factory!r} is no subclass of Environment, Planner, Learner or Evaluator"
+        return f"{factory!r} is no subclass of Environment, Planner, Learner, Evaluator or Part"
     if (found := getattr(factory, "kind", None)) != kind:
         return f"{factory.__name__} is of the kind {found}"
     if inspect.isabstract(factory):

@@ -4,6 +4,7 @@ from . import call
 from .batch import Batch
 from .environment import CompiledEnvironment
 from .jit import Array, Pointer, Record, compiled, inline, layout, new_record, signed, unsigned, view
+from .objects import new_object
 from .rules import Functions, Rules
 from .streams import STREAM, below, draw, mix, new_stream, normal, uniform
 
@@ -23,6 +24,7 @@ __all__ = [
     "inline",
     "layout",
     "mix",
+    "new_object",
     "new_record",
     "new_stream",
     "normal",

@@ -70,7 +70,11 @@ def _build(
         setup, function = room_layout(setup), guard(name, function, guards is Guards.THOROUGH)
     signature = numba_type(result)(from_dtype(setup), from_dtype(state), *map(numba_type, parameters))
     dispatcher: Any = compiled(
-        function, lines=guards is Guards.THOROUGH, no_cpython_wrapper=True, pipeline_class=EntryCompiler
+        function,
+        lines=guards is Guards.THOROUGH,
+        no_cpython_wrapper=True,
+        no_cfunc_wrapper=False,
+        pipeline_class=EntryCompiler,
     )
     try:
         dispatcher.compile(signature)

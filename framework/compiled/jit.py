@@ -33,7 +33,7 @@ FLAGS = {"_nrt": False, "error_model": "numpy", "forceinline": True, "boundschec
 def inline(function: Function) -> Function:
     """Marks a rule or a helper: it is compiled into its callers, and stays plain Python otherwise."""
     function.is_inline = True  # type: ignore[attr-defined]  # so that fingerprints follow it into any package
-    return register_jitable(**FLAGS, pipeline_class=_callers_compiler)(function)
+    return register_jitable(**FLAGS, no_cfunc_wrapper=True, pipeline_class=_callers_compiler)(function)
 
 
 def compiled(function: Function, lines: bool = False, **flags: Any) -> Function:
@@ -48,7 +48,7 @@ def compiled(function: Function, lines: bool = False, **flags: Any) -> Function:
     own.__defaults__, own.__kwdefaults__ = function.__defaults__, function.__kwdefaults__
     own.__qualname__, own.__doc__ = function.__qualname__, function.__doc__
     own.__module__ = function.__module__ if function.__module__ in sys.modules else __name__
-    options = {"nogil": True, **FLAGS, **flags}
+    options = {"nogil": True, "no_cfunc_wrapper": True, **FLAGS, **flags}
     dispatcher = numba.njit(**options)(own)
     dispatcher._cache = Cache(own, options | {"helpers": FLAGS}, lines)
     return dispatcher

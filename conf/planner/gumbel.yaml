@@ -10,5 +10,12 @@ least_spread: null  # values are stretched to that scale, unless they lie closer
 exploration: 4.0  # c of PUCT, which selects below the root
 full: false  # true selects there by the improved policy, as mctx does; it needs a network's steady values
 explore: true  # Gumbel noise; false takes the likeliest moves and plays the best
+solver: false  # back up proven wins, losses and draws; null is true wherever it fits
+reuse: false  # keep the subtree for the next move; null as above
 return_range: null  # such as [-1,1]; null learns it from the returns, unless the game is won, lost or drawn
 megabytes: 1000  # a tree of this size stops growing, and the search goes on
+selection: null  # null is the planner's own; docs/parts.md lists the parts
+playout: null
+backup: null
+root: null
+evaluation: null

@@ -8,3 +8,8 @@ solver: false  # back up proven wins, losses and draws; null is true wherever it
 reuse: false  # keep the subtree for the next move; null as above
 return_range: null  # such as [-1,1]; null learns it from the returns, unless the game is won, lost or drawn
 megabytes: 1000  # a tree of this size stops growing, and the search goes on
+selection: null  # null is the planner's own; docs/parts.md lists the parts
+playout: null
+backup: null
+root: null
+evaluation: null

@@ -8,7 +8,7 @@ from framework import Agent, Environment, Learner, Run, UsageError, make_seat
 from framework.needs import OBSERVATIONS
 
 from ..mcts.guided import GuidedSearch
-from ..mcts.planners import DUEL
+from ..mcts.needs import DUEL
 from ..neural.options import check_memory
 from .options import AlphaZeroOptions
 

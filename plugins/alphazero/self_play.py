@@ -13,7 +13,9 @@ from .replay import Replay
 
 NO_POSITION = -1
 FADING_MOVES = 4  # random moves have half their chance by then, so that short and long games both get a few
-ROUND_MOVES = 8  # the network stays the same for so many, since its answers are of use only until it changes
+ROUND_MOVES = (
+    8  # the network stays the same for so many, since its evaluations are of use only until it changes
+)
 LINK = layout(previous=np.int64, mover=np.int8, is_random=np.bool_)  # of a position to its game
 
 
@@ -68,13 +70,13 @@ class SelfPlay:
         return lengths
 
     def arrays(self) -> dict[str, Array]:
-        # The answers too, since they decide which positions share a batch, and so how results are rounded.
-        answers = {f"answers_{name}": part for name, part in self._forest.answers._asdict().items()}
+        # The evaluation cache too, since it decides which positions share a batch, and so the rounding.
+        cache = {f"answers_{name}": part for name, part in self._forest.evaluation.cache._asdict().items()}
         return {
             "links": self._links,
             "latest": self._latest,
             "moves": self._moves,
-            **answers,
+            **cache,
             **self.batch.arrays(),
         }
 

@@ -1,48 +1,34 @@
 """The planners that a network can guide. Without one they take uniform priors and random playouts."""
 
-import math
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
 
-from framework import Decision, Environment, FullPath, State, UsageError, derive_seed, make_seat
+from framework import Decision, Environment, State, UsageError, derive_seed, make_seat
 from framework.compiled import Batch
 
-from . import root
-from .forest import ILLEGAL, Forest, Network
-from .planners import DUEL, BudgetOptions, Exploration, TreeSearch
-from .priors import GUIDE_BYTES, new_guide
-from .search import Search, Verdict
-from .stacks import row
-from .tree import ROOT
+from .evaluation.network import Network, NetworkEvaluation
+from .options import GuidedOptions, GumbelOptions
+from .part import Part
+from .planners import TreeSearch
+from .root import RootPolicy
+from .root.priors import Exploring, GumbelRoot
+from .search import Search
+from .selection.puct import ImprovedPolicy, PuctRule
 
 CONSIDERED = 16  # of a network's likeliest moves, as published
 NO_SPREAD = 1e-8
 
 
-class GuidedOptions(BudgetOptions):
-    network: FullPath | None
-    playout_share: float = Field(ge=0, le=1)
-    exploration: Exploration
-    explore: bool
-
-
-class GumbelOptions(GuidedOptions):
-    considered: int | None = Field(ge=1, le=10**6)
-    value_scale: float = Field(ge=0, le=1e6)
-    least_spread: float | None = Field(ge=NO_SPREAD)
-    full: bool
-
-
 class GuidedSearch(TreeSearch):
     options: GuidedOptions
+    own_parts: ClassVar = {"selection": PuctRule, "root": Exploring}
+    network: Network | None = None
+    _is_frozen = False
 
     def __init__(self, options: GuidedOptions) -> None:
         super().__init__(options)
-        self.network: Network | None = None
-        self._is_frozen = False
         if options.network:
             owner = make_seat(options.network, "network")
             if not (isinstance(search := getattr(owner, "search", None), GuidedSearch) and search.network):
@@ -50,20 +36,17 @@ class GuidedSearch(TreeSearch):
             self._follow(search.network, is_frozen=True)
 
     def guided_by(self, network: Network, is_frozen: bool = False) -> Self:
-        """The same planner with this network. The answers of a frozen one are kept from move to move."""
+        """The same planner with this `network`. If it `is_frozen`, its evaluations outlast a move."""
         planner = self._with({"network": None})
         planner._follow(network, is_frozen)
         return planner
 
-    def check(self, env: Environment) -> None:
-        super().check(env)
-        if self.network:
-            if not (env.observation_shape and (env.players == 1 or DUEL.is_met(env))):
-                raise UsageError(
-                    f"{self.name} with a network does not fit {env.name}: it needs numeric observations, "
-                    "and one player or two who win, lose or draw."
-                )
-            self.network.check(env)
+    def own_part(self, kind: str, env: Environment) -> Part:
+        if kind == "evaluation" and self.network:
+            evaluation = self._configured(NetworkEvaluation)
+            evaluation.name, evaluation.network = f"{self.name} with a network", self.network
+            return evaluation
+        return super().own_part(kind, env)
 
     def decide(self, env: Environment, state: State, player: int, seed: int) -> Decision:
         return super().decide(env, state, player, self._seed(seed))
@@ -77,70 +60,46 @@ class GuidedSearch(TreeSearch):
             seeds = [
                 self._seed(derive_seed(batch.state(slot).seed, "agent", player)) for slot in slots.tolist()
             ]
-            outcomes, _ = self.new_forest(batch.env, len(slots)).search(
-                batch, slots, np.array(seeds), iterations
-            )
-            actions[slots] = outcomes["action"]
+            forest = self.new_forest(batch.env, len(slots))
+            actions[slots] = forest.search(batch, slots, np.array(seeds), iterations)[0]["action"]
         return actions
-
-    def new_forest(self, env: Environment, size: int) -> Forest:
-        """Room for `size` searches at once, which share the planner's memory."""
-        options = self.options
-        wanted = (2 + env.actions) * (1 + (options.iterations or math.inf))
-        tree = self._new_tree(env, wanted, options.exploration, 1 / size, beside=GUIDE_BYTES)
-        settings = options.model_dump(
-            include={"explore", "full", "considered", "least_spread", "value_scale"}
-        )
-        settings["considered"] = settings.get("considered") or (CONSIDERED if self.network else env.actions)
-        # A learned range counts the noise of single returns, which would flatten real differences.
-        usual_spread = NO_SPREAD if len(tree.extents) and not self.network else 1.0
-        settings["least_spread"] = settings.get("least_spread") or usual_spread
-        guide = new_guide(tree, self.policy, self.recommendation, has_network=bool(self.network), **settings)
-        return Forest(env, size, tree, guide, self.network, options.playout_share)
 
     def _seed(self, seed: int) -> int:
         return 0 if self.deterministic else seed  # so that even ties fall one way
 
     def _follow(self, network: Network, is_frozen: bool) -> None:
         options = self.options
+        if options.evaluation:
+            raise UsageError(f"The network would evaluate the leaves. Drop it, or {options.evaluation.name}.")
         self.network, self._is_frozen = network, is_frozen
-        self.deterministic = not (options.explore or options.playout_share or options.seconds)
+        varies = options.explore or options.playout_share or options.seconds or options.reuse is not False
+        self.deterministic = not (varies or options.selection or options.root)
 
-    def _new_search(self, env: Environment, iterations: int | None) -> Search:
-        return LoneTree(self.new_forest(env, 1), self._is_frozen)
+    def _new_search(self, env: Environment, iterations: int | None, share: float = 1) -> Search:
+        return Search(self._new_forest(env, 1, iterations, share), forgets=not self._is_frozen)
 
 
 class Puct(GuidedSearch):
     """AlphaZero's search (Silver et al. 2017)."""
 
-    policy = root.UCB
-    recommendation = root.MOST_VISITED
+    def own_part(self, kind: str, env: Environment) -> Part:
+        if kind == "root" and self.options.selection and not self.options.explore:
+            return RootPolicy()  # which asks for no priors
+        return super().own_part(kind, env)
 
 
 class Gumbel(GuidedSearch):
     """Sequential Halving over moves sampled from the prior (Danihelka et al. 2022)."""
 
     options: GumbelOptions
-    policy = root.HALVING
-    recommendation = root.BEST_SURVIVOR
 
-
-class LoneTree(Search):
-    """A forest of one tree, with the slices and the clock of any search."""
-
-    def __init__(self, forest: Forest, keeps_answers: bool) -> None:
-        self._forest, self._keeps_answers = forest, keeps_answers
-        tree, walk, guide = row(forest.trees, 0), row(forest.walks, 0), row(forest.guides, 0)
-        super().__init__(forest.env, tree, walk, guide.arms, forest.leaves.paths[0])
-
-    def restart(self, state: State, seed: int) -> None:
-        super().restart(state, seed)
-        self._forest.leaves.moves[0] = state.moves
-        if not self._keeps_answers:
-            self._forest.forget()
-
-    def _iterate(self, count: int) -> Verdict:
-        self._forest.grow(min(count, 1), count and self._verdict.iterations + count, self._is_late)
-        policy, (action, value) = self._forest.leaves.policies[0], self._forest.leaves.outcomes[0].item()
-        moves = np.flatnonzero(policy != ILLEGAL)
-        return Verdict(moves, policy[moves], len(moves), action, value, int(self.tree.nodes[ROOT]["visits"]))
+    def own_part(self, kind: str, env: Environment) -> Part:
+        options = self.options
+        # A learned range counts the noise of single returns, which would flatten real differences.
+        spread = options.least_spread or (1.0 if self.network or self._scale(env).known else NO_SPREAD)
+        if kind == "root":
+            considered = options.considered or (CONSIDERED if self.network else env.actions)
+            return self._configured(GumbelRoot, least_spread=spread, considered=considered)
+        if kind == "selection" and options.full:
+            return self._configured(ImprovedPolicy, least_spread=spread)
+        return super().own_part(kind, env)

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable
 from functools import reduce
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,9 +17,8 @@ from framework.compiled import Array, Record, compiled, inline, signed, unsigned
 
 from .scale import forget_extents
 from .search import Search
-from .solver import review
-from .tree import NONE, ROOT, Tree, complete, copy_node
-from .walk import Walk, earned, play, restart
+from .tree import NONE, OPEN, ROOT, Tree, children, copy_node, open_root
+from .walk import Walk, play, restart
 
 INSTANT = 1e-9  # seconds, which buy the one iteration that any budget makes
 
@@ -54,8 +53,8 @@ class Memory(threading.local):
         earlier, (search, _, _) = turns if is_repeated else turns[::-1]
         search.restart(state, seed)
         if (line := _line_to(earlier, state)) is not None:
-            with env.rules as rules:
-                _graft(rules, earlier.search.tree, earlier.search.walk, line, search.tree, search.walk)
+            search.forest.copy_tables(earlier.search.forest)
+            _carry_over(earlier.search, line, search)
         decision = search.run(iterations, seconds and max(seconds - (perf_counter() - started), INSTANT))
         self._turns[state.mover] = earlier, Turn(search, state, decision.action)
         return decision
@@ -65,8 +64,13 @@ def _warm_up(search: Search) -> None:
     """Compiles, or loads the cache, before any clock runs."""
     nowhere = np.empty(0, np.int64)
     with search.env.rules as rules:
-        _next_line(rules, search.tree, search.walk, NONE, nowhere, 0)
-        _graft(rules, search.tree, search.walk, nowhere, search.tree, search.walk)
+        search.forest.run(_next_line, rules, search.tree, search.walk, NONE, nowhere, 0)
+    _carry_over(search, nowhere, search)
+
+
+def _carry_over(old: Search, line: Array, new: Search) -> None:
+    with new.env.rules as rules:
+        new.forest.run(_graft, rules, line, old.tree, old.walk, old.parts, new.tree, new.walk, new.parts)
 
 
 def _line_to(turn: Turn, state: State) -> Array | None:
@@ -79,7 +83,7 @@ def _line_to(turn: Turn, state: State) -> Array | None:
     line[:2] = ROOT, tree.nodes[ROOT]["first"] - 1
     while True:
         with env.rules as rules:
-            level = _next_line(rules, tree, walk, turn.action, line, level)
+            level = turn.search.forest.run(_next_line, rules, tree, walk, turn.action, line, level)
         if level == 0:
             return None
         if _is_same(env, reduce(env.step, tree.nodes["label"][line[1:]].tolist(), turn.state), state):
@@ -129,63 +133,34 @@ def _may_end_in_spare(rules: Record, tree: Tree, walk: Walk, line: Array) -> boo
 
 
 @compiled
-def _graft(rules: Record, old: Tree, way: Walk, line: Array, tree: Tree, walk: Walk) -> None:
+def _graft(
+    rules: Record, line: Array, old: Tree, way: Walk, old_parts: Any, tree: Tree, walk: Walk, parts: Any
+) -> None:
     """Copies the subtree at the line's end, level by level, into at most half of the room.
 
     `way` is the old tree's walk, which has just followed the line.
     """
     if len(line) == 0:
         return
-    header, root = tree.header, tree.nodes[ROOT]
+    header, root, scanned = tree.header, tree.nodes[ROOT], 0
+    old.header.depth, header.size = len(line) - 1, 1
+    for level in range(old.header.depth):
+        old.path[level].parent, old.path[level].node = line[level], line[level + 1]
     copy_node(old, line[-1], tree, ROOT)
-    for node in line:  # GRAVE's root needs a table, if only an ancestor's
-        if len(old.tables) and old.notes[node].table != NONE:
-            tree.notes[ROOT].table = old.notes[node].table
-    header.size, header.tables, scanned = 1, 0, 0
-    header.credited, header.credits = old.header.credited, old.header.credits
-    _bring_extents(old.extents[len(line) - 1 :], tree.extents)
     while scanned < header.size:
-        _bring_children(rules, old, tree, tree.nodes[unsigned(scanned)])
-        if len(old.tables) and tree.notes[scanned].table != NONE:
-            _bring_table(rules, old, way, tree, scanned)
-        scanned += 1
-    root.visits = 0
-    for child in range(root.first, root.first + root.tried):
+        node, first = tree.nodes[unsigned(scanned)], header.size  # it still points into the old tree
+        kept = signed(node.tried) if first + node.tried <= (len(tree.nodes) - 1 - rules.actions) // 2 else 0
+        for offset in range(kept):
+            copy_node(old, node.first + offset, tree, first + offset)
+        node.is_complete = node.is_complete and kept == node.slots
+        node.first, node.slots, node.tried = first, kept, kept
+        header.size, scanned = first + kept, scanned + 1
+    forget_extents(tree.extents)
+    for depth, player in np.ndindex(old.extents[len(line) - 1 :].shape):
+        tree.extents[depth, player] = old.extents[depth + len(line) - 1, player]
+    root.visits, root.proof = 0, OPEN
+    for child in children(root):
         root.visits += tree.nodes[child].visits
     header.inherited = root.visits
-    restart(rules, walk)
-    complete(rules, tree, walk, root)
-    review(tree, root)
-
-
-@inline
-def _bring_children(rules: Record, old: Tree, tree: Tree, node: Record) -> None:
-    """The node still points into the old tree. Without room it becomes a leaf."""
-    first = tree.header.size
-    kept = signed(node.tried) if first + node.tried <= (len(tree.nodes) - rules.actions) // 2 else 0
-    for offset in range(kept):
-        copy_node(old, node.first + offset, tree, first + offset)
-    node.is_complete = node.is_complete and kept == node.slots
-    node.first, node.slots, node.tried = first, kept, kept
-    tree.header.size += kept
-
-
-@inline
-def _bring_extents(old: Array, extents: Array) -> None:
-    forget_extents(extents)
-    for depth, player in np.ndindex(old.shape):
-        extents[depth, player] = old[depth, player]
-
-
-@inline
-def _bring_table(rules: Record, old: Tree, way: Walk, tree: Tree, index: int) -> None:
-    """Its returns count from the old root, and must count from the new one."""
-    source, row = old.tables[tree.notes[index].table], tree.header.tables
-    tree.notes[index].table = row if row <= len(tree.tables) // 2 else NONE
-    if tree.notes[index].table != NONE:
-        for player in range(rules.players):
-            before, scale = earned(way, player), 1 / way.at.weight
-            for entry in range(player * rules.actions, (player + 1) * rules.actions):
-                seen, copy = source[unsigned(entry)], tree.tables[unsigned(row), unsigned(entry)]
-                copy.total, copy.count = (seen.total - seen.count * before) * scale, seen.count
-        tree.header.tables += 1
+    open_root(rules, tree, walk)
+    parts.carry(old_parts, rules, old, way, tree)

@@ -10,25 +10,41 @@ from typing import NamedTuple
 
 import numpy as np
 
-from framework import Environment
-from framework.compiled import Array, inline, layout, unsigned
+from framework.compiled import Array, Record, inline, layout, unsigned
 
 WIN_OR_LOSE = (-1.0, 1.0)
 LEARNED_UNIT = 0.75  # of the range seen: half of it, and a margin for returns that are yet to be seen
 ROUNDING = 1e-14  # returns that differ by less than this share of their size are equal
 
 EXTENT = layout(low=np.float64, high=np.float64)
+SCALE = layout(
+    low=np.float64,  # the lowest return and the highest
+    high=np.float64,
+    unit=np.float64,
+    constant=np.float64,  # the planner's option `exploration`
+    exploration=np.float64,  # that times the unit
+)
 
 
 class Scale(NamedTuple):
-    precision: type[np.floating]  # of the means that selection compares
-    unit: float | None  # None if it is to be learned
+    known: tuple[float, float] | None  # the range, unless it is to be learned
+    constant: float
 
+    @property
+    def precision(self) -> type[np.floating]:
+        """Single precision is quicker, but would lose small differences between large returns."""
+        return np.float32 if self.known == WIN_OR_LOSE else np.float64
 
-def scale_of(env: Environment, stated: tuple[float, float] | None) -> Scale:
-    """Single precision is quicker, but would lose small differences between large returns."""
-    known = stated or (WIN_OR_LOSE if env.win_lose_draw else None)
-    return Scale(np.float32 if known == WIN_OR_LOSE else np.float64, known and (known[1] - known[0]) / 2)
+    def fields(self) -> dict[str, float]:
+        low, high = self.known or WIN_OR_LOSE
+        unit = (high - low) / 2
+        return {
+            "low": low,
+            "high": high,
+            "unit": unit,
+            "constant": self.constant,
+            "exploration": self.constant * unit,
+        }
 
 
 @inline
@@ -45,10 +61,11 @@ def extend(extents: Array, depth: int, player: int, value: float) -> None:
 
 
 @inline
-def learned_unit(extents: Array, depth: int, player: int) -> float:
+def learn_scale(scale: Record, extents: Array, depth: int, player: int) -> None:
     """The range at this depth or, since deep nodes have seen little, that at the root if it is wider."""
     here, root = extents[unsigned(depth), unsigned(player)], extents[0, unsigned(player)]
     width = max(here.high - here.low, root.high - root.low)
-    size = abs(here.high) if here.high >= here.low else 0.0
+    scale.low, scale.high = (here.low, here.high) if here.high >= here.low else (0.0, 0.0)
     # While all returns are equal, any unit that rounding does not swallow shares the visits evenly.
-    return LEARNED_UNIT * width if width > ROUNDING * size else size + 1.0
+    scale.unit = LEARNED_UNIT * width if width > ROUNDING * abs(scale.high) else abs(scale.high) + 1.0
+    scale.exploration = scale.constant * scale.unit

@@ -3,19 +3,15 @@
 import math
 from threading import Lock
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-from numba import typeof
-
-from framework import Decision, Environment, State, UsageError, stop_if_asked
+from framework import Decision, State, UsageError, stop_if_asked
 from framework.compiled import Array
 
-from .grave import Amaf
-from .iteration import iterate
-from .root import Arms
-from .tree import Tree
-from .walk import Walk, set_root
+from .forest import Forest
+from .loop import ILLEGAL
+from .stacks import row
+from .walk import set_root
 
 SLICE_SECONDS, SHORT_SLICE_SECONDS = 0.02, 1e-4  # shorter slices would mostly read the clock
 FIRST_SLICE, FIRST_TIMED_SLICE = 4096, 128  # iterations, at most
@@ -26,37 +22,33 @@ CAUTION = 8  # a slice's iterations may be this many times slower than the last 
 class Verdict(NamedTuple):
     """What a slice leaves. It is never changed, so any thread can read it while the next slice runs."""
 
-    moves: Array
-    shares: Array  # of the visits
-    listed: int  # how many of the moves and shares are filled
+    policy: Array  # by action
     action: int
     value: float
     iterations: int
-    is_proven: bool = False
+    is_proven: bool
 
 
 class Search:
     """One tree over one environment. `AnytimeSearch.start` gives one to drive by hand."""
 
-    _verdict: Verdict
-
-    def __init__(
-        self, env: Environment, tree: Tree, walk: Walk, arms: Arms, path: Array, amaf: Amaf | None = None
-    ) -> None:
-        self.env, self.tree, self.walk, self.arms = env, tree, walk, arms
-        self._path, self._amaf = path, amaf
+    def __init__(self, forest: Forest, forgets: bool = False) -> None:
+        """The `forest` has one tree. It `forgets` its evaluations at each move if a network may change."""
+        self.forest, self.env, self._forgets = forest, forest.env, forgets
+        self.tree, self.walk, self.parts = (row(own, 0) for own in (forest.trees, forest.walks, forest.parts))
         self._is_stopped = self._is_spoilt = False
         self._running = Lock()
-        self._machine_code: Any = None  # of `iterate`; choosing it by the arguments takes microseconds a call
         self._pace = math.inf  # the seconds that an iteration took in the last run
         self._deadline = math.inf
-        self._advance(0)  # compiles, or loads the cache, before any clock runs
-        self._no_verdict = self._verdict
+        forest.grow(0, 0)  # compiles, or loads the cache, before any clock runs
+        self._verdict = self._no_verdict = Verdict(forest.policies[0, :0], -1, 0.0, 0, False)
 
     def restart(self, state: State, seed: int) -> None:
         """Forget the tree, and search from this state."""
         set_root(self.walk, self.env, state, seed)
-        self.tree.header["size"] = self.arms.schedule["survivors"] = 0
+        self.forest.clear()
+        if self._forgets:
+            self.forest.forget()
         self._verdict = self._no_verdict
 
     def run(self, iterations: int | None = None, seconds: float | None = None) -> Decision:
@@ -75,13 +67,15 @@ class Search:
 
     def decision(self) -> Decision:
         """The recommendation so far. Any thread may ask at any moment."""
-        moves, shares, listed, action, value, iterations, _ = self._verdict
-        policy = dict(zip(moves[:listed].tolist(), shares[:listed].tolist(), strict=True))
-        return Decision(action, policy, value, iterations)
+        policy, action, value, iterations, _ = self._verdict
+        (moves,) = (policy != ILLEGAL).nonzero()
+        return Decision(
+            action, dict(zip(moves.tolist(), policy[moves].tolist(), strict=True)), value, iterations
+        )
 
     def _spend(self, limit: float, seconds: float) -> None:
-        schedule = self.arms.schedule
-        schedule["budget"] = limit
+        header = self.tree.header
+        header["budget"] = limit
         count, done_before = self._first_slice(seconds), self._verdict.iterations
         started = before = perf_counter()
         self._deadline, done = started + seconds, done_before
@@ -97,7 +91,7 @@ class Search:
                 self._pace = (now - started) / (done - done_before)
                 return
             stop_if_asked()
-            schedule["budget"] = min(limit, done * seconds / (now - started) if now > started else limit)
+            header["budget"] = min(limit, done * seconds / (now - started) if now > started else limit)
             aim = min(SLICE_SECONDS, max(left / CAUTION, min(left / 2, SHORT_SLICE_SECONDS)))
             count, before = max(1, int(aim / max(pace, aim / (GROWTH * count)) + 0.5)), now
 
@@ -113,17 +107,11 @@ class Search:
         return max(1, int(min(FIRST_TIMED_SLICE, seconds / self._pace / 16)))
 
     def _advance(self, count: int) -> None:
+        forest = self.forest
         try:
-            self._verdict = self._iterate(count)
+            progress = forest.grow(1, self._verdict.iterations + count, self._is_late)
+            self._verdict = Verdict(forest.policies[0].copy(), *forest.outcomes.item(0), *progress)
         except BaseException:
             # Rules in Python answer with nonsense for the rest of the slice in which they raised.
             self._is_spoilt = not self.env.rules.flat
             raise
-
-    def _iterate(self, count: int) -> Verdict:
-        moves, shares = np.empty(self.env.actions, np.int32), np.empty(self.env.actions)
-        with self.env.rules as rules:
-            arguments = rules, self.tree, self.walk, self.arms, self._amaf, self._path, count, moves, shares
-            if self._machine_code is None:
-                self._machine_code = iterate.compile(tuple(map(typeof, arguments)))  # type: ignore[attr-defined]
-            return Verdict(moves, shares, *self._machine_code(*arguments))

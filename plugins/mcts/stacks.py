@@ -10,10 +10,12 @@ from numba.extending import intrinsic, overload
 
 
 def stack(example: Any, count: int) -> Any:
-    """Records are repeated. Arrays start as zeros, which take no memory until they are written."""
+    """Numbers and records are repeated. Arrays start as zeros, which take no memory until written."""
     if isinstance(example, tuple):
         return type(example)(*(stack(part, count) for part in example))
-    return np.zeros((count, *example.shape), example.dtype) if example.ndim else np.full(count, example)
+    if isinstance(example, np.ndarray):
+        return np.zeros((count, *example.shape), example.dtype)
+    return np.full(count, example)
 
 
 def row(parts: Any, index: int) -> Any:
@@ -24,7 +26,10 @@ def row(parts: Any, index: int) -> Any:
 def _row_type(kind: Any) -> Any:
     if isinstance(kind, types.Array):
         return kind.copy(ndim=kind.ndim - 1) if kind.ndim > 1 else kind.dtype
-    return types.BaseTuple.from_types([_row_type(part) for part in kind], kind.instance_class)
+    members = [_row_type(part) for part in kind]
+    if hasattr(kind, "methods"):
+        return type(kind)(members, kind.instance_class, kind.methods)
+    return types.BaseTuple.from_types(members, kind.instance_class)
 
 
 def _row(typing: Any, parts: Any, index: Any) -> Any:

@@ -6,42 +6,47 @@ to one of twice the size, so memory follows the iterations and not the number of
 Where a move can have several outcomes, its node's children are those outcomes, and theirs are moves again.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from framework import Environment
 from framework.compiled import Array, Record, below, call, inline, layout, new_record, signed, unsigned
 
-from .argmax import LANES, highest
-from .scale import EXTENT, Scale, forget_extents, learned_unit
-from .walk import Walk
+from .argmax import LANES
+from .scale import EXTENT, SCALE, Scale, forget_extents, learn_scale
+from .walk import Walk, restart
 
 ROOT, NONE = 0, -1
-OPEN = 0  # a node's proof, until the solver has one
+OPEN, CAN_DRAW = 0, 1  # the proofs of a node that is still searched; the solver has the others
 MAX_DEPTH = 1024  # moves; the playout takes over from there
 FIRST_BLOCK = 4
 MAX_OUTCOMES = 256  # of one move; a further one gets a playout but no node
-NODES_PER_ITERATION = 16  # more than the blocks ever take, on average
 
-NODE = layout(
-    label=np.int64,  # the action that leads here, or the identity of an outcome
-    visits=np.int64,
-    total=np.float64,  # of the returns from this move on, for the player who made it
-    first=np.uint32,  # the block of children
-    slots=np.uint32,
-    tried=np.uint32,
-    mover=np.int16,
-    is_complete=np.bool_,  # whether the block has a slot for every legal move
-    proof=np.int8,
+NODE_FIELDS = {
+    "label": np.int64,  # the action that leads here, or the identity of an outcome
+    "visits": np.int64,
+    "total": np.float64,  # of the returns from this move on, for the player who made it
+    "first": np.uint32,  # the block of children
+    "slots": np.uint32,
+    "tried": np.uint32,
+    "mover": np.int16,
+    "is_complete": np.bool_,  # whether the block has a slot for every legal move
+    "proof": np.int8,
+}
+HEADER = layout(
+    size=np.int64,
+    inherited=np.int64,  # the root's visits from earlier moves
+    budget=np.float64,  # the iterations that this search will make; under a clock, a forecast
+    depth=np.int64,  # of this iteration's path
+    leaf=np.int64,  # the node at its end, or NONE if that has no room or is the end of a game of chance
+    is_waiting=np.bool_,  # for the evaluation of that leaf
+    root_is_evaluated=np.bool_,  # or has an iteration
+    has_priors=np.bool_,  # whether any part gives them
 )
-NOTE = layout(
-    table=np.int32,  # a row of `tables`, or NONE
-    share=np.float32,  # 1 / the legal moves; set once the node has a child
-)
-
 # A move on the way to the leaf.
 STEP = layout(
+    parent=np.int64,
     node=np.int64,
     outcome=np.int64,  # the node of what came of it, or NONE
     player=np.int64,
@@ -50,75 +55,52 @@ STEP = layout(
 )
 
 
-@inline
-def _width(visits: Any) -> Any:
-    return np.sqrt(2.0 * np.log(visits))
-
-
-# A logarithm takes as long as the rest of a selection.
-WIDTHS = _width(np.arange(1, 2**13)).astype(np.float32)
-
-
 class Tree(NamedTuple):
     header: Record
-    nodes: Array
+    scale: Record  # of the returns, at the node in hand
+    blank: Record  # a node of zeros
+    nodes: Array  # the last is scratch space
     # Apart from the nodes, so that selection runs on vector instructions.
     means: Array
-    spreads: Array  # 1 / sqrt(visits)
+    scores: Array  # the selection rule's own
+    path: Array
     taken: Array  # by action; all False between calls
     extents: Array  # of the returns, by depth and player; empty if their range is known
-    # Only GRAVE fills these two.
-    tables: Array  # rows with a tally for each player and action
-    notes: Array  # by node
 
 
-def node_bytes(scale: Scale) -> int:
-    """Of a node with its mean and spread."""
-    return NODE.itemsize + 2 * np.dtype(scale.precision).itemsize
-
-
-def tally_layout(scale: Scale) -> np.dtype[np.void]:
-    return layout(total=scale.precision, count=scale.precision)
-
-
-def new_tree(env: Environment, capacity: int, exploration: float, scale: Scale, tables: int = 0) -> Tree:
+def new_tree(
+    env: Environment, node: np.dtype[np.void], capacity: int, scale: Scale, has_priors: bool
+) -> Tree:
     """The system backs these arrays with memory only as far as they are filled."""
-    header = layout(
-        size=np.int64,
-        tables=np.int64,  # in use
-        credited=np.int64,  # iterations in GRAVE's tables, and how many different moves they had in all
-        credits=np.int64,
-        inherited=np.int64,  # the root's visits from earlier moves
-        constant=np.float64,  # of exploration, for returns from -1 to 1
-        unit=np.float64,  # of the returns at the node that is choosing
-        exploration=scale.precision,  # the product of those two
-        solves=np.bool_,
-    )
-    unit, depths = scale.unit or 1.0, 0 if scale.unit else min(MAX_DEPTH, env.move_limit)
-    means, spreads = np.zeros((2, capacity + LANES), scale.precision)
+    means, scores = np.zeros((2, capacity + LANES), scale.precision)
     return Tree(
-        header=new_record(header, constant=exploration, unit=unit, exploration=exploration * unit),
-        nodes=np.empty(capacity, NODE),
+        header=new_record(HEADER, has_priors=has_priors),
+        scale=new_record(SCALE, **scale.fields()),
+        blank=new_record(node),
+        nodes=np.empty(capacity + 1, node),
         means=means,
-        spreads=spreads,
+        scores=scores,
+        path=np.empty(MAX_DEPTH, STEP),
         taken=np.zeros(env.actions, np.bool_),
-        extents=np.empty((depths, env.players), EXTENT),
-        tables=np.empty((tables, env.players * env.actions), tally_layout(scale)),
-        notes=np.empty(capacity if tables else 0, NOTE),
+        extents=np.empty((0 if scale.known else min(MAX_DEPTH, env.move_limit), env.players), EXTENT),
     )
-
-
-def new_path() -> Array:
-    return np.empty(MAX_DEPTH, STEP)
 
 
 @inline
-def node_at(path: Array, depth: int) -> int:
-    """The node that the first `depth` steps lead to."""
-    if depth == 0:
-        return ROOT
-    step = path[unsigned(depth - 1)]
-    return step.node if step.outcome == NONE else step.outcome
+def children(node: Record) -> range:
+    """The indices in `tree.nodes` of the node's children so far."""
+    return range(signed(node.first), signed(node.first + node.tried))
+
+
+@inline
+def mean(node: Record) -> float:
+    """The value of a visited move, for the player who makes it."""
+    return node.total / node.visits
+
+
+@inline
+def is_proven(node: Record) -> bool:
+    return node.proof < OPEN or node.proof > CAN_DRAW
 
 
 @inline
@@ -127,14 +109,27 @@ def iterations_made(tree: Tree) -> int:
 
 
 @inline
-def plant(rules: Record, tree: Tree, walk: Walk, mover: int) -> None:
+def rescale(tree: Tree, depth: int, player: int) -> None:
+    """Sets `tree.scale` for a choice by this player, so many moves below the root."""
+    if len(tree.extents):
+        learn_scale(tree.scale, tree.extents, depth, player)
+
+
+@inline
+def plant(rules: Record, tree: Tree, walk: Walk) -> None:
     """Starts afresh, with a slot for each of the root's moves."""
     tree.header.size, tree.header.inherited = 1, 0
+    tree.nodes[ROOT] = tree.blank
     forget_extents(tree.extents)
-    _open(tree, ROOT)
-    root = tree.nodes[ROOT]
-    root.mover = mover
-    complete(rules, tree, walk, root)
+    open_root(rules, tree, walk)
+
+
+@inline
+def open_root(rules: Record, tree: Tree, walk: Walk) -> None:
+    restart(rules, walk)
+    tree.header.is_waiting = tree.header.root_is_evaluated = False
+    tree.nodes[ROOT].mover = call.player(rules, walk.root)
+    complete(rules, tree, walk, tree.nodes[ROOT])
 
 
 @inline
@@ -178,7 +173,7 @@ def add_move(tree: Tree, node: Record, action: int, legal_moves: int) -> int:
 @inline
 def outcome_child(tree: Tree, node: Record, label: int) -> int:
     """The move's child for this outcome, added if it is new. NONE if there is no room."""
-    for child in range(node.first, node.first + node.tried):
+    for child in children(node):
         if tree.nodes[child].label == label:
             return signed(child)
     if node.tried == node.slots and node.slots < MAX_OUTCOMES:
@@ -190,71 +185,20 @@ def outcome_child(tree: Tree, node: Record, label: int) -> int:
 
 
 @inline
-def rescale(tree: Tree, depth: int, player: int) -> None:
-    """Sets the unit and the exploration for a choice by this player, so many moves below the root."""
-    if len(tree.extents):
-        tree.header.unit = learned_unit(tree.extents, depth, player)
-        tree.header.exploration = tree.header.constant * tree.header.unit
-
-
-@inline
-def ucb_child(tree: Tree, node: Record, exploration: float) -> int:
-    """The tried child of highest mean + exploration * sqrt(2 ln N / n)."""
-    return highest(tree.means, tree.spreads, exploration * width(node.visits), node.first, node.tried)
-
-
-@inline
-def width(visits: int) -> Any:
-    """sqrt(2 ln N)."""
-    return WIDTHS[unsigned(visits - 1)] if visits <= len(WIDTHS) else np.float32(_width(visits))
-
-
-@inline
-def record(tree: Tree, index: int, value: float) -> None:
-    """Counts a visit with its return."""
-    node, rounded = tree.nodes[unsigned(index)], tree.means.dtype.type
-    node.visits += 1
-    node.total += value
-    tree.means[unsigned(index)] = rounded(node.total) / rounded(node.visits)
-    tree.spreads[unsigned(index)] = np.float32(1) / np.sqrt(np.float32(node.visits))
-
-
-@inline
-def write_policy(rules: Record, tree: Tree, walk: Walk, moves: Array, shares: Array) -> int:
-    """Lists the root's moves in the rules' order, with their shares of the visits. Returns how many."""
-    root, by_action = tree.nodes[ROOT], walk.probabilities
-    for offset in range(root.slots):
-        child = tree.nodes[root.first + offset]
-        by_action[child.label] = child.visits / root.visits if offset < root.tried else 0.0
-    count = call.legal(rules, walk.root, root.mover, moves)
-    for index in range(count):
-        shares[index] = by_action[moves[index]]
-    return count
-
-
-@inline
 def _add_child(tree: Tree, node: Record) -> int:
     if node.tried == node.slots:
         return NONE
     child = signed(node.first + node.tried)
     node.tried += 1
-    _open(tree, child)
+    label, tree.nodes[unsigned(child)] = tree.nodes[unsigned(child)].label, tree.blank
+    tree.nodes[unsigned(child)].label = label
     return child
-
-
-@inline
-def _open(tree: Tree, index: int) -> None:
-    node = tree.nodes[unsigned(index)]
-    node.visits, node.total, node.is_complete, node.proof = 0, 0.0, False, OPEN
-    node.first = node.slots = node.tried = 0
-    if len(tree.notes):
-        tree.notes[unsigned(index)].table = NONE
 
 
 @inline
 def _widen(rules: Record, tree: Tree, walk: Walk, node: Record, wanted: int) -> None:
     """Moves the children to a larger block, and deals untried moves into its free slots."""
-    if tree.header.size + min(2 * wanted, rules.actions) > len(tree.nodes):
+    if tree.header.size + min(2 * wanted, rules.actions) >= len(tree.nodes):
         return
     nodes, listed, tried = tree.nodes, walk.listed, signed(node.tried)
     left = count = call.legal(rules, walk.state, node.mover, listed)
@@ -271,7 +215,7 @@ def _widen(rules: Record, tree: Tree, walk: Walk, node: Record, wanted: int) -> 
 @inline
 def drop_tried(tree: Tree, node: Record, listed: Array, count: int) -> int:
     """Keeps the untried ones of the `count` listed moves, and returns how many they are."""
-    for child in range(node.first, node.first + node.tried):
+    for child in children(node):
         tree.taken[unsigned(tree.nodes[child].label)] = True
     left = 0
     for index in range(count):
@@ -285,7 +229,7 @@ def drop_tried(tree: Tree, node: Record, listed: Array, count: int) -> int:
 @inline
 def _move_block(tree: Tree, node: Record, slots: int) -> None:
     first = tree.header.size
-    if first + slots <= len(tree.nodes):
+    if first + slots < len(tree.nodes):
         for offset in range(node.tried):
             copy_node(tree, node.first + offset, tree, first + offset)
         node.first, node.slots = first, slots
@@ -296,6 +240,4 @@ def _move_block(tree: Tree, node: Record, slots: int) -> None:
 def copy_node(source: Tree, index: int, target: Tree, place: int) -> None:
     old, new = unsigned(index), unsigned(place)
     target.nodes[new] = source.nodes[old]
-    target.means[new], target.spreads[new] = source.means[old], source.spreads[old]
-    if len(source.notes):
-        target.notes[new] = source.notes[old]
+    target.means[new], target.scores[new] = source.means[old], source.scores[old]

@@ -1,4 +1,4 @@
-"""One simulated episode from the root: its state, its rewards, and the playout that ends it."""
+"""One simulated episode from the root: its state and its rewards."""
 
 import math
 from typing import NamedTuple
@@ -9,7 +9,6 @@ from framework import CHANCE, NOBODY, Environment, State
 from framework.compiled import (
     Array,
     Record,
-    below,
     call,
     inline,
     layout,
@@ -25,6 +24,7 @@ RECORDED = 1024  # the first moves of a generic playout
 
 WALK = layout(
     mover=np.int64,  # at the leaf; NOBODY once the walk is over
+    root_moves=np.int64,  # made before the root
     horizon=np.int64,  # moves that a walk may make
     moves_left=np.int64,
     weight=np.float64,  # what a reward is now worth at the root
@@ -46,6 +46,7 @@ class Walk(NamedTuple):
     banked: Array  # per player: earlier rewards, already discounted
     listed: Array  # scratch space for the rules, as are the probabilities
     probabilities: Array
+    logits: Array  # by action, of the priors at the leaf; zeros unless a part writes them
     played: Array  # the moves of the last playout, and who made them
     movers: Array
 
@@ -65,6 +66,7 @@ def new_walk(env: Environment) -> Walk:
         banked=np.zeros(env.players),
         listed=np.zeros(env.actions, np.int32),
         probabilities=np.zeros(env.actions),
+        logits=np.zeros(env.actions, np.float32),
         played=np.empty(recorded, np.int32),
         movers=np.empty(recorded, np.int32),
     )
@@ -80,7 +82,7 @@ def prepare(walk: Walk, env: Environment, moves: int | Array, seed: int | Array)
     horizon = env.move_limit - moves
     if env.discount < 1:
         horizon = np.minimum(horizon, math.ceil(math.log(NEGLIGIBLE, max(env.discount, NEGLIGIBLE))))
-    walk.at["horizon"] = horizon
+    walk.at["horizon"], walk.at["root_moves"] = horizon, moves
     # A fast playout sums its rewards as they are.
     walk.at["plays_fast"] = walk.at["has_playout"] if env.discount == 1 else False
     walk.rng["state"] = seed
@@ -136,36 +138,6 @@ def identify(rules: Record, walk: Walk, mover: int, luck: int) -> int:
         for index in range(call.legal(rules, walk.state, mover, walk.listed)):
             luck = _absorb(luck, walk.listed[index])
     return luck
-
-
-@inline
-def play_out(rules: Record, walk: Walk) -> None:
-    """Evaluates the leaf by playing uniformly random moves to the end."""
-    at, state, mover = walk.at, walk.state, walk.at.mover
-    at.recorded = 0
-    if mover == NOBODY or at.moves_left == 0 or (at.plays_fast and _play_out_fast(rules, walk)):
-        return
-    while mover != NOBODY and at.moves_left > 0:
-        count = call.legal(rules, state, mover, walk.listed)
-        action = walk.listed[unsigned(below(walk.rng, count))]
-        if at.recorded < len(walk.played):
-            walk.played[unsigned(at.recorded)], walk.movers[unsigned(at.recorded)] = action, mover
-            at.recorded += 1
-        play(rules, walk, action)
-        mover = call.player(rules, state)
-
-
-@inline
-def _play_out_fast(rules: Record, walk: Walk) -> bool:
-    """The rules' own playout does not know the moves left. Once it overruns them, it is given up."""
-    call.copy(rules, walk.spare, walk.state)
-    # Nothing is discounted here, so `banked` is free to take the playout's rewards.
-    walk.at.recorded = call.playout(rules, walk.spare, walk.banked, walk.rng, walk.played, walk.movers)
-    if walk.at.recorded > walk.at.moves_left:
-        walk.at.plays_fast, walk.at.recorded = False, 0
-        for player in range(rules.players):
-            walk.banked[player] = 0.0
-    return walk.at.plays_fast
 
 
 @inline

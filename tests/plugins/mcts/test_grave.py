@@ -37,7 +37,9 @@ def root_table(env, iterations, **options):
     search = framework.make("planner", "grave", solver=False, **options).start(env, env.initial_state())
     if iterations > 1:
         search.run(iterations - 1)
-    table = search.tree.tables[search.tree.notes[ROOT]["table"]].reshape(env.players, env.actions)
+    table = search.parts.selection.amaf[search.tree.nodes[ROOT]["table"] - 1].reshape(
+        env.players, env.actions
+    )
     return table["total"] - env.win_lose_draw, table["count"] - env.win_lose_draw  # less a first win
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import framework
 from framework import CHANCE, UsageError
 from framework.compiled import Batch
-from framework.plugins.mcts.forest import ILLEGAL
+from framework.plugins.mcts.loop import ILLEGAL
 from tests.plugins.mcts.worlds import Graph, InPython, Move, NoisyGraph, plan, played, visits
 
 both_planners = pytest.mark.parametrize("name", ["puct", "gumbel"])
@@ -143,7 +143,7 @@ def test_puct_explores_with_a_quarter_of_dirichlet_noise(moves):
     planner = guided("puct", Lookup([[0] * moves], [0]), iterations=1, explore=True)
     forest, slots = planner.new_forest(env := arms([0] * moves), 2000), np.arange(2000)
     forest.search(Batch(env, range(2000)), slots, slots, 1)
-    noise = (forest.guides.priors[:, 1 : moves + 1] - 0.75 / moves) / 0.25
+    noise = (forest.trees.nodes["prior"][:, 1 : moves + 1] - 0.75 / moves) / 0.25
     assert noise.sum(1) == pytest.approx(1, abs=1e-4)
     assert noise.var() == pytest.approx((1 - 1 / moves) / moves / 11, rel=0.08)
 
@@ -269,7 +269,7 @@ class Linear:
 
 
 @both_planners
-def test_remembered_answers_save_questions_and_change_no_decision(name, monkeypatch):
+def test_cached_evaluations_save_questions_and_change_no_decision(name, monkeypatch):
     def decisions(network):
         game = framework.make("env", "connect_four")
         planner = framework.make("planner", name, iterations=100).guided_by(network, is_frozen=True)
@@ -281,7 +281,7 @@ def test_remembered_answers_save_questions_and_change_no_decision(name, monkeypa
 
     remembering, forgetful = Linear(0), Linear(0)
     expected = decisions(remembering)
-    monkeypatch.setattr("framework.plugins.mcts.answers.TABLE_BYTES", 0)
+    monkeypatch.setattr("framework.plugins.mcts.evaluation.cache.TABLE_BYTES", 0)
     assert decisions(forgetful) == expected
     assert set(remembering.asked) == set(forgetful.asked)
     assert len(remembering.asked) < 0.8 * len(forgetful.asked)

@@ -134,8 +134,9 @@ def test_memory_stays_within_the_limit_over_a_game(game, name):
     planner, state = reusing(name, iterations=20_000, megabytes=1), game.initial_state()
     while not game.is_over(state):
         state = game.step(state, planner.plan(game, state).action)
-    trees = [turn.search.tree for turns in planner._memory._turns.values() for turn in turns]
-    taken = sum(len(tree.nodes) * node_bytes(tree) + tree.tables.nbytes + tree.notes.nbytes for tree in trees)
+    searches = [turn.search for turns in planner._memory._turns.values() for turn in turns]
+    taken = sum(len(own.tree.nodes) * node_bytes(own.tree) for own in searches)
+    taken += sum(own.parts.selection.amaf.nbytes for own in searches if name == "grave")
     assert taken == pytest.approx(1e6, rel=0.005)
 
 

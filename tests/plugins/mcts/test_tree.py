@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 import framework
 from framework.compiled import compiled
 from framework.plugins.mcts.argmax import LANES, highest
-from framework.plugins.mcts.tree import NODES_PER_ITERATION, ROOT
+from framework.plugins.mcts.planners import NODES_PER_ITERATION
+from framework.plugins.mcts.tree import ROOT
 
 from .worlds import node_bytes, played
 

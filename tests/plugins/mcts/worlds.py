@@ -24,7 +24,7 @@ def visits(decision):
 
 
 def node_bytes(tree):
-    return tree.nodes.itemsize + tree.means.itemsize + tree.spreads.itemsize
+    return tree.nodes.itemsize + tree.means.itemsize + tree.scores.itemsize
 
 
 def played(env, *moves):

@@ -31,9 +31,10 @@ def broken(env: "Environment", rule: str, problem: str, places: Iterable[Place] 
 
 
 def wrong_mover(env: "Environment", mover: object) -> str:
-    if isinstance(mover, Integral) and mover in (CHANCE, EVERYONE):
-        return f"gives {mover}. CHANCE needs `chance`, and EVERYONE `simultaneous`: declare it"
     numbers = f"Players are numbered from 0 to {env.players - 1}, since `players` is {env.players}"
+    if isinstance(mover, Integral) and mover in (CHANCE, EVERYONE):
+        needs = "CHANCE needs `chance`" if mover == CHANCE else "EVERYONE needs `simultaneous`"
+        return f"gives {mover}, but {needs} to be declared. {numbers}"
     return f"gives {mover!r}. {numbers}. When the game is over, give NOBODY"
 
 

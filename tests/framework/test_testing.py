@@ -67,7 +67,7 @@ def test_a_faulty_environment_is_told_what_is_wrong(changes, message):
 def test_faults_of_chance_and_of_moving_at_once_are_found():
     with pytest.raises(BrokenContract, match="do not sum to 1"):
         testing.check_environment(altered(Gamble, Options(), outcomes=lambda *_: {0: 0.5, 1: 0.4}))
-    with pytest.raises(BrokenContract, match="EVERYONE `simultaneous`"):
+    with pytest.raises(BrokenContract, match="EVERYONE needs `simultaneous`"):
         testing.check_environment(altered(Bids, Options(), simultaneous=False))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from framework import State, UsageError
 
-from ..board_games.games.go import BLACK, Go
+from ..board_games import BLACK, Go
 
 SMALLEST_WITH_HANDICAP, SMALLEST_WITH_FOURTH_LINE = 7, 13
 

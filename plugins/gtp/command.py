@@ -13,7 +13,7 @@ from framework.checkpoints import on_stop_signal
 from framework.composition import Composer, key_of, plain
 from framework.job import build_job
 
-from ..board_games.games.go import Go
+from ..board_games import Go
 from .protocol import converse
 from .session import Session
 

@@ -2,7 +2,7 @@
 
 from framework import UsageError
 
-from ..board_games.games.go import BLACK, WHITE, Go
+from ..board_games import BLACK, WHITE, Go
 from ..records.remarks import Remark
 from ..records.sgf import ILLEGAL, Edit, SgfGame
 from .board import Board

@@ -11,7 +11,7 @@ from pydantic import Field, field_validator
 
 from framework import Decision, Environment, Need, Options, Planner, State, UsageError
 
-from ..board_games.games.go import Go
+from ..board_games import Go
 from .board import action_at
 from .engine import Engine, Refusal
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from framework import Agent, Decision, UsageError, derive_seed, make, notify
 
-from ..board_games.games.go import BLACK, WHITE, Go
+from ..board_games import BLACK, WHITE, Go
 from ..records.outcome import recorded_komi
 from ..records.remarks import Remark
 from ..records.sgf import describe_lead, first_game

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..board_games.games.go import BLACK, WHITE
+from ..board_games import BLACK, WHITE
 from .remarks import Remark
 from .results import has_quarter, read_result
 from .sgf import SgfGame

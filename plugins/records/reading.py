@@ -12,7 +12,7 @@ import yaml
 from framework import Action, Environment, State, UsageError, notify
 from framework.storage import CONFIG
 
-from ..board_games.games.go import Go
+from ..board_games import Go
 from ..evaluators.log import Log
 from ..evaluators.matches.games import Game, replay
 from ..evaluators.matches.records import RECORDS

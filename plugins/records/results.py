@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from ..board_games.games.go import BLACK, WHITE
+from ..board_games import BLACK, WHITE
 
 LONGEST_RESULT = 200  # characters; the rest is commentary
 COLOURS = dict.fromkeys("b黑黒흑", BLACK) | dict.fromkeys("w白백", WHITE)

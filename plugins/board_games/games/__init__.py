@@ -1,1 +1,1 @@
-"""One module a game, named as in `env=`."""
+"""One module or package a game, named as in `env=`."""

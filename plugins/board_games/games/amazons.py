@@ -12,34 +12,36 @@ import math
 import numpy as np
 from pydantic import Field
 
-from framework import Action, Options, State
+from framework import Options
 from framework.compiled import Array, Functions, Pointer, Record, inline, layout, signed, unsigned
 
-from ..bitboards import (
-    Bits,
-    bitboard_layout,
-    join,
-    list_cells,
-    load,
-    only_if,
-    random_cell,
-    store,
-)
-from ..game import BoardGame
-from ..grid import STEPS, Grid, bit, territory_lead
-from ..planes import flag, show
-from ..turns import (
+from .. import (
+    STEPS,
     WIN,
+    Bits,
+    BoardGame,
+    Grid,
+    bit,
+    bitboard_layout,
+    constant_plane,
     empty_cells,
     end_game,
     end_turn,
-    guess,
-    hashed,
-    play_to_the_end,
+    hash_cells,
+    heuristic_value,
+    join,
+    key_of_pieces,
+    list_cells,
+    load,
+    only_if,
     player,
+    playout_by_moves,
+    random_cell,
     set_out_pieces,
+    store,
+    territory_lead,
+    write_planes,
 )
-from ..turns import key as key_of_pieces
 
 QUEENS = 4
 SHOOTER = QUEENS  # the rank of the queen that has just moved
@@ -151,13 +153,15 @@ def apply(setup: Record, state: Record, action: int, rewards: Pointer, rng: Reco
 @inline
 def key(setup: Record, state: Record, observer: int) -> int:
     shooter = 1 + queen(state, SHOOTER) if state.is_shooting else 0
-    return hashed(key_of_pieces(setup, state, observer) ^ shooter, load(state.arrows))
+    return hash_cells(key_of_pieces(setup, state, observer) ^ shooter, load(state.arrows))
 
 
 @inline
 def observe(setup: Record, state: Record, observer: int, out: Pointer) -> None:
     shooter = only_if(bit(setup, queen(state, SHOOTER)), state.is_shooting)
-    show(setup, state, observer, out, (load(state.arrows), shooter, flag(setup, state.is_shooting)))
+    write_planes(
+        setup, state, observer, out, (load(state.arrows), shooter, constant_plane(setup, state.is_shooting))
+    )
 
 
 @inline
@@ -165,7 +169,7 @@ def heuristic(setup: Record, state: Record, observer: int) -> float:
     """Territory: the cells that one side reaches in fewer king's steps than the other."""
     own, other = load(state.own), load(state.other)
     unclaimed = load(setup.board) & ~(own | other | load(state.arrows))
-    return guess(state, observer, territory_lead(setup, own, other, unclaimed) / setup.columns)
+    return heuristic_value(state, observer, territory_lead(setup, own, other, unclaimed) / setup.columns)
 
 
 @inline
@@ -182,11 +186,7 @@ def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> 
     return KINDS * target + spot // LANE
 
 
-@inline
-def playout(
-    setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
-) -> int:
-    return play_to_the_end(play_random, setup, state, rewards, rng, actions, movers)
+playout = playout_by_moves(play_random)
 
 
 def lay_out_stars(grid: Grid) -> dict[str, Array]:
@@ -241,10 +241,6 @@ class Amazons(BoardGame):
             start=start, queens=queens, steps=np.array(DIRECTIONS) @ (side, 1), **lay_out_stars(grid)
         )
         self.move_limit = 2 * grid.size
-
-    def action_name(self, state: State, action: Action) -> str:
-        target, kind = divmod(action, KINDS)
-        return self.grid.names[target] if kind == SHOT else self.slide_name(state, action)
 
     def task(self, fields: Record) -> str:
         shooter = self.grid.names[fields["queens"][fields["colour"], SHOOTER]]

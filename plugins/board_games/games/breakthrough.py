@@ -9,11 +9,35 @@ from pydantic import Field
 from framework import Action, Options, State
 from framework.compiled import Functions, Pointer, Record, below, inline, signed
 
-from ..bitboards import Bits, count, list_moves, load, lowest, nth_bit, only_if
-from ..game import BoardGame, Side
-from ..grid import ANTIDIAGONAL, COLUMN, DIAGONAL, STEPS, Grid, bit, step
-from ..planes import colour_of, flag, show
-from ..turns import WIN, end_game, end_turn, guess, key, play_to_the_end, player, set_out_pieces
+from .. import (
+    ANTIDIAGONAL,
+    COLUMN,
+    DIAGONAL,
+    STEPS,
+    WIN,
+    Bits,
+    BoardGame,
+    Grid,
+    Side,
+    bit,
+    colour_of,
+    constant_plane,
+    count,
+    end_game,
+    end_turn,
+    heuristic_value,
+    key_of_pieces,
+    list_moves,
+    load,
+    lowest,
+    nth_bit,
+    only_if,
+    player,
+    playout_by_moves,
+    set_out_pieces,
+    step,
+    write_planes,
+)
 
 LANES = 3
 
@@ -60,7 +84,7 @@ def apply(setup: Record, state: Record, action: int, rewards: Pointer, rng: Reco
 
 @inline
 def observe(setup: Record, state: Record, observer: int, out: Pointer) -> None:
-    show(setup, state, observer, out, (flag(setup, colour_of(state, observer) == 0),))
+    write_planes(setup, state, observer, out, (constant_plane(setup, colour_of(state, observer) == 0),))
 
 
 @inline
@@ -78,7 +102,7 @@ def strength(setup: Record, pawns: Bits, colour: int) -> float:
 def heuristic(setup: Record, state: Record, observer: int) -> float:
     colour = signed(state.colour)
     lead = strength(setup, load(state.own), colour) - strength(setup, load(state.other), 1 - colour)
-    return guess(state, observer, lead)
+    return heuristic_value(state, observer, lead)
 
 
 @inline
@@ -94,11 +118,7 @@ def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> 
     return LANES * lowest(first | second | third) + count(second) + 2 * count(third)
 
 
-@inline
-def playout(
-    setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
-) -> int:
-    return play_to_the_end(play_random, setup, state, rewards, rng, actions, movers)
+playout = playout_by_moves(play_random)
 
 
 class BreakthroughOptions(Options):
@@ -108,7 +128,14 @@ class BreakthroughOptions(Options):
 class Breakthrough(BoardGame):
     options: BreakthroughOptions
     functions = Functions(
-        set_out_pieces, player, legal, apply, key=key, observe=observe, heuristic=heuristic, playout=playout
+        set_out_pieces,
+        player,
+        legal,
+        apply,
+        key=key_of_pieces,
+        observe=observe,
+        heuristic=heuristic,
+        playout=playout,
     )
     own_planes = 1
     move_steps = STEPS[ANTIDIAGONAL:]

@@ -10,11 +10,31 @@ from pydantic import Field
 from framework import Action, Options, State
 from framework.compiled import Functions, Pointer, Record, below, inline
 
-from ..bitboards import Bits, count, list_moves, load, lowest, nth_bit, only_if
-from ..game import BoardGame, Side
-from ..grid import COLUMN, ROW, STEPS, Grid, behind, bit
-from ..planes import observe
-from ..turns import WIN, end_game, end_turn, key, play_to_the_end, player, set_out_pieces
+from .. import (
+    COLUMN,
+    ROW,
+    STEPS,
+    WIN,
+    Bits,
+    BoardGame,
+    Grid,
+    Side,
+    behind,
+    bit,
+    count,
+    end_game,
+    end_turn,
+    key_of_pieces,
+    list_moves,
+    load,
+    lowest,
+    nth_bit,
+    observe_pieces,
+    only_if,
+    player,
+    playout_by_moves,
+    set_out_pieces,
+)
 
 
 @inline
@@ -56,11 +76,7 @@ def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> 
     return 2 * lowest(in_row | in_column) + count(in_column)
 
 
-@inline
-def playout(
-    setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
-) -> int:
-    return play_to_the_end(play_random, setup, state, rewards, rng, actions, movers)
+playout = playout_by_moves(play_random)
 
 
 class ClobberOptions(Options):
@@ -70,7 +86,9 @@ class ClobberOptions(Options):
 
 class Clobber(BoardGame):
     options: ClobberOptions
-    functions = Functions(set_out_pieces, player, legal, apply, key=key, observe=observe, playout=playout)
+    functions = Functions(
+        set_out_pieces, player, legal, apply, key=key_of_pieces, observe=observe_pieces, playout=playout
+    )
     move_steps = (STEPS[ROW], STEPS[COLUMN])
 
     def __init__(self, options: ClobberOptions) -> None:

@@ -6,13 +6,31 @@ from pydantic import Field
 from framework import Action, Options, State
 from framework.compiled import Functions, Pointer, Record, inline, unsigned
 
-from ..bitboards import Bits, list_cells, load, lowest, random_bit
-from ..game import BoardGame, Side
-from ..grid import COLUMN, Grid, ahead, has_line
-from ..mirrors import Order
-from ..planes import show
-from ..turns import DRAW, WIN, empty_cells, end_game, end_turn, key, play_to_the_end, player, start_empty
-from ..windows import line_heuristic
+from .. import (
+    COLUMN,
+    DRAW,
+    WIN,
+    Bits,
+    BoardGame,
+    Grid,
+    Permutation,
+    Side,
+    ahead,
+    empty_cells,
+    end_game,
+    end_turn,
+    has_line,
+    key_of_pieces,
+    line_heuristic,
+    list_cells,
+    load,
+    lowest,
+    player,
+    playout_by_moves,
+    random_bit,
+    start_empty,
+    write_planes,
+)
 
 LINE = 4
 
@@ -46,7 +64,7 @@ def apply(setup: Record, state: Record, column: int, rewards: Pointer, rng: Reco
 
 @inline
 def observe(setup: Record, state: Record, observer: int, out: Pointer) -> None:
-    show(setup, state, observer, out, (landing_cells(setup, state),))
+    write_planes(setup, state, observer, out, (landing_cells(setup, state),))
 
 
 @inline
@@ -56,11 +74,7 @@ def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> 
     return setup.column_of[unsigned(lowest(disc))]
 
 
-@inline
-def playout(
-    setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
-) -> int:
-    return play_to_the_end(play_random, setup, state, rewards, rng, actions, movers)
+playout = playout_by_moves(play_random)
 
 
 class ConnectFourOptions(Options):
@@ -71,7 +85,14 @@ class ConnectFourOptions(Options):
 class ConnectFour(BoardGame):
     options: ConnectFourOptions
     functions = Functions(
-        start_empty, player, legal, apply, key=key, observe=observe, heuristic=line_heuristic, playout=playout
+        start_empty,
+        player,
+        legal,
+        apply,
+        key=key_of_pieces,
+        observe=observe,
+        heuristic=line_heuristic,
+        playout=playout,
     )
     own_planes = 1
 
@@ -86,7 +107,7 @@ class ConnectFour(BoardGame):
         )
         self.move_limit = grid.size
 
-    def move_cells(self) -> tuple[Order, Order]:
+    def move_cells(self) -> tuple[Permutation, Permutation]:
         """Where a disc lands depends on the position, so a move has all the cells of its column."""
         return np.zeros(self.actions, np.intp), np.arange(self.grid.size).reshape(-1, self.actions).T
 

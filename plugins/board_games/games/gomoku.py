@@ -5,13 +5,28 @@ from pydantic import Field
 from framework import Options
 from framework.compiled import Functions, Pointer, Record, inline
 
-from ..bitboards import Bits, load
-from ..game import BoardGame, Side
-from ..grid import Grid, all_ahead, bit, has_line, runs
-from ..placing import fill_at_random, legal
-from ..planes import observe
-from ..turns import DRAW, WIN, end_game, end_turn, key, player, start_empty
-from ..windows import line_heuristic
+from .. import (
+    DRAW,
+    WIN,
+    Bits,
+    BoardGame,
+    Grid,
+    Side,
+    all_ahead,
+    bit,
+    end_game,
+    end_turn,
+    has_line,
+    key_of_pieces,
+    legal_empty_cells,
+    line_heuristic,
+    load,
+    observe_pieces,
+    player,
+    playout_by_filling,
+    runs,
+    start_empty,
+)
 
 LINE = 5
 
@@ -38,11 +53,7 @@ def may_be_over(setup: Record, state: Record, own: Bits, other: Bits) -> bool:
     return has_line(setup, own, LINE) or has_line(setup, other, LINE)
 
 
-@inline
-def playout(
-    setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
-) -> int:
-    return fill_at_random(may_be_over, apply, setup, state, rewards, rng, actions, movers)
+playout = playout_by_filling(apply, may_be_over)
 
 
 class GomokuOptions(Options):
@@ -52,11 +63,18 @@ class GomokuOptions(Options):
 class Gomoku(BoardGame):
     options: GomokuOptions
     functions = Functions(
-        start_empty, player, legal, apply, key=key, observe=observe, heuristic=line_heuristic, playout=playout
+        start_empty,
+        player,
+        legal_empty_cells,
+        apply,
+        key=key_of_pieces,
+        observe=observe_pieces,
+        heuristic=line_heuristic,
+        playout=playout,
     )
 
     def __init__(self, options: GomokuOptions) -> None:
         grid = Grid(options.size, options.size)
         super().__init__(options, grid, grid.size)
-        self.setup = grid.setup(line=LINE, swap=False)
+        self.setup = grid.setup(line=LINE)
         self.move_limit = grid.size

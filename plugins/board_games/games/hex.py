@@ -6,13 +6,34 @@ from pydantic import Field
 from framework import Options
 from framework.compiled import Functions, Pointer, Record, inline
 
-from ..bitboards import Bits, load, store
-from ..game import BoardGame, Side
-from ..grid import ANTIDIAGONAL, COLUMN, ROW, Grid, ahead, behind, bit, flood
-from ..mirrors import Order
-from ..placing import fill_at_random, legal, may_swap, swap
-from ..planes import colour_of, flag, show
-from ..turns import WIN, end_game, end_turn, key, player, start_empty
+from .. import (
+    ANTIDIAGONAL,
+    COLUMN,
+    ROW,
+    WIN,
+    Bits,
+    BoardGame,
+    Grid,
+    Side,
+    ahead,
+    behind,
+    bit,
+    colour_of,
+    constant_plane,
+    end_game,
+    end_turn,
+    flood_fill,
+    key_of_pieces,
+    legal_empty_cells,
+    load,
+    may_swap,
+    player,
+    playout_by_filling,
+    start_empty,
+    store,
+    swap_colours,
+    write_planes,
+)
 
 
 @inline
@@ -25,13 +46,13 @@ def touching(setup: Record, cells: Bits) -> Bits:
 @inline
 def anchored(setup: Record, stones: Bits, colour: int, known: Bits) -> Bits:
     """The stones linked to their colour's first edge, which those in `known` were before."""
-    return flood(touching, setup, known | load(setup.first_edge[colour]), stones)
+    return flood_fill(touching, setup, known | load(setup.first_edge[colour]), stones)
 
 
 @inline
 def apply(setup: Record, state: Record, cell: int, rewards: Pointer, rng: Record) -> None:
     if cell == setup.size:
-        swap(state)
+        swap_colours(state)
         return
     own, colour = load(state.own) | bit(setup, cell), state.colour
     linked = anchored(setup, own, colour, load(state.anchored))
@@ -45,7 +66,13 @@ def apply(setup: Record, state: Record, cell: int, rewards: Pointer, rng: Record
 def observe(setup: Record, state: Record, observer: int, out: Pointer) -> None:
     colour = colour_of(state, observer)
     edges = load(setup.first_edge[colour]) | load(setup.last_edge[colour])
-    show(setup, state, observer, out, (flag(setup, colour == 0), edges, flag(setup, may_swap(setup, state))))
+    write_planes(
+        setup,
+        state,
+        observer,
+        out,
+        (constant_plane(setup, colour == 0), edges, constant_plane(setup, may_swap(setup, state))),
+    )
 
 
 @inline
@@ -59,11 +86,7 @@ def may_be_over(setup: Record, state: Record, own: Bits, other: Bits) -> bool:
     return False
 
 
-@inline
-def playout(
-    setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
-) -> int:
-    return fill_at_random(may_be_over, apply, setup, state, rewards, rng, actions, movers)
+playout = playout_by_filling(apply, may_be_over)
 
 
 class HexOptions(Options):
@@ -73,10 +96,11 @@ class HexOptions(Options):
 
 class Hex(BoardGame):
     options: HexOptions
-    functions = Functions(start_empty, player, legal, apply, key=key, observe=observe, playout=playout)
+    functions = Functions(
+        start_empty, player, legal_empty_cells, apply, key=key_of_pieces, observe=observe, playout=playout
+    )
     last_action = "swap"
     first_row_on_top = True
-    slant = 1
     own_planes = 3
 
     def __init__(self, options: HexOptions) -> None:
@@ -89,7 +113,3 @@ class Hex(BoardGame):
             last_edge=np.array([grid.pack(grid.cells[-side:]), grid.pack(grid.cells[side - 1 :: side])]),
         )
         self.move_limit = self.actions
-
-    def symmetries(self) -> list[tuple[Order, Order]]:
-        """Rows stay rows, which the observation does not show on a board of two: it is all edge."""
-        return [(cells, moves) for cells, moves in super().symmetries() if abs(cells[1] - cells[0]) == 1]

@@ -8,21 +8,44 @@ from pydantic import Field
 from framework import Options
 from framework.compiled import Functions, Pointer, Record, inline
 
-from ..bitboards import Bits, capacity, count, list_cells, load, lowest, random_bit, store
-from ..fans import Fan, load_fan, merge, only_where, pack_fan, spread
-from ..game import BoardGame, Side
-from ..grid import Grid, bit
-from ..planes import show
-from ..turns import empty_cells, end_game, end_turn, guess, key, play_to_the_end, player, set_out_pieces
+from .. import (
+    Bits,
+    BoardGame,
+    Grid,
+    Quad,
+    Side,
+    bit,
+    broadcast,
+    capacity,
+    count,
+    empty_cells,
+    end_game,
+    end_turn,
+    heuristic_value,
+    key_of_pieces,
+    list_cells,
+    load,
+    load_quad,
+    lowest,
+    on_any_axis,
+    only_where,
+    pack_quad,
+    player,
+    playout_by_moves,
+    random_bit,
+    set_out_pieces,
+    store,
+    write_planes,
+)
 
 
 @inline
-def enemy_runs(setup: Record, origins: Bits, enemies: Bits) -> tuple[Fan, Fan]:
+def enemy_runs(setup: Record, origins: Bits, enemies: Bits) -> tuple[Quad, Quad]:
     """The runs of enemies that start right ahead of an origin, and those that start right behind one."""
-    one, two = load_fan(setup.strides), load_fan(setup.double_strides)
-    inner = spread(enemies) & load_fan(setup.inner)  # no run ends on an edge, so none wraps round it
+    one, two = load_quad(setup.strides), load_quad(setup.double_strides)
+    inner = broadcast(enemies) & load_quad(setup.inner)  # no run ends on an edge, so none wraps round it
     pairs = inner & (inner >> one)
-    front, back = inner & (spread(origins) << one), inner & (spread(origins) >> one)
+    front, back = inner & (broadcast(origins) << one), inner & (broadcast(origins) >> one)
     front, back = front | (inner & (front << one)), back | (inner & (back >> one))
     for _ in range(int(math.sqrt(capacity(enemies))) // 2 - 2):  # a constant, so the loop unrolls
         front |= (pairs << one) & (front << two)
@@ -33,14 +56,14 @@ def enemy_runs(setup: Record, origins: Bits, enemies: Bits) -> tuple[Fan, Fan]:
 @inline
 def placements(setup: Record, own: Bits, other: Bits) -> Bits:
     front, back = enemy_runs(setup, own, other)
-    return merge(front << load_fan(setup.strides) | back >> load_fan(setup.strides)) & ~(own | other)
+    return on_any_axis(front << load_quad(setup.strides) | back >> load_quad(setup.strides)) & ~(own | other)
 
 
 @inline
 def flips(setup: Record, disc: Bits, own: Bits, other: Bits) -> Bits:
     front, back = enemy_runs(setup, disc, other)
-    ends, one = spread(own), load_fan(setup.strides)
-    return merge(only_where(front, front & ends >> one) | only_where(back, back & ends << one))
+    ends, one = broadcast(own), load_quad(setup.strides)
+    return on_any_axis(only_where(front, front & ends >> one) | only_where(back, back & ends << one))
 
 
 @inline
@@ -73,7 +96,7 @@ def apply(setup: Record, state: Record, cell: int, rewards: Pointer, rng: Record
 
 @inline
 def observe(setup: Record, state: Record, observer: int, out: Pointer) -> None:
-    show(setup, state, observer, out, (load(state.placements),))
+    write_planes(setup, state, observer, out, (load(state.placements),))
 
 
 @inline
@@ -83,7 +106,7 @@ def heuristic(setup: Record, state: Record, observer: int) -> float:
     lead = 0.5 * (count(own & corners) - count(other & corners))
     lead += 0.05 * (count(load(state.placements)) - count(placements(setup, other, own)))
     lead += 0.1 * (count(own) - count(other)) / (1 + count(empty_cells(setup, state)))
-    return guess(state, observer, lead)
+    return heuristic_value(state, observer, lead)
 
 
 @inline
@@ -93,11 +116,7 @@ def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> 
     return lowest(disc) if disc else setup.size
 
 
-@inline
-def playout(
-    setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
-) -> int:
-    return play_to_the_end(play_random, setup, state, rewards, rng, actions, movers)
+playout = playout_by_moves(play_random)
 
 
 class ReversiOptions(Options):
@@ -107,7 +126,7 @@ class ReversiOptions(Options):
 class Reversi(BoardGame):
     options: ReversiOptions
     functions = Functions(
-        reset, player, legal, apply, key=key, observe=observe, heuristic=heuristic, playout=playout
+        reset, player, legal, apply, key=key_of_pieces, observe=observe, heuristic=heuristic, playout=playout
     )
     first_row_on_top = True
     own_planes = 1
@@ -119,7 +138,7 @@ class Reversi(BoardGame):
         centre = (side // 2 - 1) * (side + 1)  # d4 on the usual board
         self.setup = grid.setup(
             start=np.array([grid.pack([centre + 1, centre + side]), grid.pack([centre, centre + side + 1])]),
-            inner=pack_fan([grid.having_neighbours(axis, 1, -1)["words"] for axis in grid.axes]),
+            inner=pack_quad([grid.having_neighbours(axis, 1, -1)["words"] for axis in grid.axes]),
             corners=grid.pack([0, side - 1, grid.size - side, grid.size - 1]),
         )
         self.move_limit = 2 * grid.size

@@ -5,40 +5,44 @@ An action is `4 * target + direction`, which moves the nearest piece that way, o
 
 import numpy as np
 
-from framework import Action, Options, State
+from framework import Options
 from framework.compiled import Functions, Pointer, Record, inline, unsigned
 
-from ..bitboards import (
-    Bits,
-    capacity,
-    count,
-    highest,
-    join,
-    list_moves,
-    load,
-    lowest,
-    only_if,
-    random_cell,
-    store,
-)
-from ..game import BoardGame
-from ..grid import COLUMN, ROW, Grid, bit, neighbours
-from ..mirrors import Step
-from ..planes import colour_of, flag, show
-from ..turns import (
+from .. import (
+    COLUMN,
     DRAW,
+    ROW,
     TURN_LIMIT,
     WIN,
+    Bits,
+    BoardGame,
+    Grid,
+    Step,
+    bit,
+    capacity,
+    colour_of,
+    constant_plane,
+    count,
     empty_cells,
     end_game,
     end_turn,
-    guess,
-    hashed,
-    play_to_the_end,
+    hash_cells,
+    heuristic_value,
+    highest,
+    join,
+    key_of_pieces,
+    list_moves,
+    load,
+    lowest,
+    neighbours,
+    only_if,
     player,
+    playout_by_moves,
+    random_cell,
     set_out_pieces,
+    store,
+    write_planes,
 )
-from ..turns import key as key_of_pieces
 
 SIDE = 9
 ATTACKERS = "d1 e1 f1 e2 d9 e9 f9 e8 a4 a5 a6 b5 i4 i5 i6 h5"
@@ -134,13 +138,19 @@ def apply(setup: Record, state: Record, action: int, rewards: Pointer, rng: Reco
 
 @inline
 def key(setup: Record, state: Record, observer: int) -> int:
-    return hashed(key_of_pieces(setup, state, observer), load(state.king))
+    return hash_cells(key_of_pieces(setup, state, observer), load(state.king))
 
 
 @inline
 def observe(setup: Record, state: Record, observer: int, out: Pointer) -> None:
     is_attacking = colour_of(state, observer) == ATTACKING
-    show(setup, state, observer, out, (flag(setup, is_attacking), load(state.king), load(setup.throne)))
+    write_planes(
+        setup,
+        state,
+        observer,
+        out,
+        (constant_plane(setup, is_attacking), load(state.king), load(setup.throne)),
+    )
 
 
 @inline
@@ -151,7 +161,7 @@ def heuristic(setup: Record, state: Record, observer: int) -> float:
     left, right, down, up = targets(setup, state, load(state.king))
     roads = count((left | right | down | up) & load(setup.edge))
     lead = 0.1 * (count(attackers) - 2 * (count(defenders) - 1)) - 0.5 * roads
-    return guess(state, observer, lead if state.colour == ATTACKING else -lead)
+    return heuristic_value(state, observer, lead if state.colour == ATTACKING else -lead)
 
 
 @inline
@@ -164,11 +174,7 @@ def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> 
     return action
 
 
-@inline
-def playout(
-    setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
-) -> int:
-    return play_to_the_end(play_random, setup, state, rewards, rng, actions, movers)
+playout = playout_by_moves(play_random)
 
 
 def ray(cell: int, way: Step) -> list[int]:
@@ -197,9 +203,6 @@ class Tablut(BoardGame):
             rays=np.array([grid.pack(ray(cell, way)) for cell in grid.cells for way in self.move_steps]),
             edge=grid.edge(),
         )
-
-    def action_name(self, state: State, action: Action) -> str:
-        return "pass" if action == PASS else self.slide_name(state, action)
 
     def pieces(self, fields: Record) -> dict[int, str]:
         men = super().pieces(fields)

@@ -6,19 +6,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from framework.compiled import compiled
-from framework.plugins.board_games.bitboards import (
-    _nth_bit_portably,
-    bitboard_layout,
-    count,
-    list_cells,
-    list_many_cells,
-    load,
-    nth_bit,
-    nth_cell,
-    store,
-)
+from framework.plugins.board_games import bitboard_layout, count, list_cells, load, nth_bit, store
+from framework.plugins.board_games.kit.cells import list_many_cells
+from framework.plugins.board_games.vectors.lowering import primitive
+from framework.plugins.board_games.vectors.ranks import _nth_bit_portably, nth_cell
 
-nth_bit_without_bmi2 = compiled(_nth_bit_portably)
+portably = primitive(lambda word, rank: word)(_nth_bit_portably)
+
+
+@compiled
+def nth_bit_without_bmi2(word, rank):
+    return portably(word, rank)
 
 
 @compiled

@@ -11,7 +11,7 @@ import pytest
 from scipy.stats import chisquare
 
 from framework import UsageError
-from framework.plugins.board_games.games.go import BLACK, WHITE
+from framework.plugins.board_games import BLACK, WHITE
 
 from .loops import Playouts
 from .play import cells_showing, game, legal_names, played

@@ -9,13 +9,34 @@ import numpy as np
 from framework import NOBODY
 from framework.compiled import Pointer, Record, inline, unsigned
 
-from .bitboards import Bits, count, list_cells, load, lowest, only_if, random_cell, store
-from .grid import bit, flood, territory_lead
-from .groups import beside, captives, eyes, placements, regroup
-from .liberties import LIBERTY_PLANES, liberty_planes, place
-from .planes import COMMON_PLANES, colour_of, flag, holds_own, show
-from .turns import empty_cells, end_game, guess, hashed, play_to_the_end
-from .turns import key as key_of_stones
+from ... import (
+    COMMON_PLANES,
+    LIBERTY_PLANES,
+    Bits,
+    bit,
+    colour_of,
+    constant_plane,
+    count,
+    empty_cells,
+    end_game,
+    flood_fill,
+    hash_cells,
+    heuristic_value,
+    holds_own,
+    key_of_pieces,
+    liberty_planes,
+    list_cells,
+    load,
+    lowest,
+    only_if,
+    place_stone,
+    playout_by_moves,
+    random_cell,
+    store,
+    territory_lead,
+    write_planes,
+)
+from .groups import beside, captures, eyes, placements, regroup
 
 BLACK, WHITE = 0, 1
 ACTION_BITS = 9
@@ -64,7 +85,7 @@ def allowed_cells(setup: Record, state: Record) -> Bits:
     while doubtful:
         cell = lowest(doubtful)
         doubtful ^= bit(setup, cell)
-        if repeats(state, hash_after(setup, state, cell, captives(setup, state, cell))):
+        if repeats(state, hash_after(setup, state, cell, captures(setup, state, cell))):
             allowed ^= bit(setup, cell)
     return allowed
 
@@ -80,8 +101,8 @@ def legal(setup: Record, state: Record, mover: int, actions: Pointer) -> int:
 def areas(setup: Record, state: Record) -> tuple[Bits, Bits]:
     """Each side's stones, with the empty regions that touch no others. The side to move comes first."""
     own, other, empty = load(state.own), load(state.other), empty_cells(setup, state)
-    near_own = flood(beside, setup, beside(setup, own), empty)
-    near_other = flood(beside, setup, beside(setup, other), empty)
+    near_own = flood_fill(beside, setup, beside(setup, own), empty)
+    near_other = flood_fill(beside, setup, beside(setup, other), empty)
     return own | near_own & ~near_other, other | near_other & ~near_own
 
 
@@ -102,7 +123,7 @@ def move(setup: Record, state: Record, action: int, taken: Bits, digest: int, re
         state.passes = 0
         regroup(setup, state, action, taken)
     store(state.vacated, load(state.vacated) | taken)
-    place(setup, state, action, taken)
+    place_stone(setup, state, action, taken)
     if state.passes >= 2 or state.length == setup.move_limit:
         own, other = areas(setup, state)
         end_game(state, rewards, -np.sign(with_komi(setup, state.colour, count(own) - count(other))))
@@ -111,14 +132,14 @@ def move(setup: Record, state: Record, action: int, taken: Bits, digest: int, re
 
 @inline
 def apply(setup: Record, state: Record, action: int, rewards: Pointer, rng: Record) -> None:
-    taken = captives(setup, state, action)
+    taken = captures(setup, state, action)
     move(setup, state, action, taken, hash_after(setup, state, action, taken), rewards)
 
 
 @inline
 def key(setup: Record, state: Record, observer: int) -> int:
     """Of the past, only what decides the next move counts: a pass, and the cells that superko bars."""
-    return hashed(key_of_stones(setup, state, observer) + state.passes, allowed_cells(setup, state))
+    return hash_cells(key_of_pieces(setup, state, observer) + state.passes, allowed_cells(setup, state))
 
 
 @inline
@@ -127,14 +148,14 @@ def observe(setup: Record, state: Record, observer: int, out: Pointer) -> None:
     own, other = (own, other) if holds_own(state, observer) else (other, own)
     colour = colour_of(state, observer)
     planes = (
-        flag(setup, colour == BLACK),
+        constant_plane(setup, colour == BLACK),
         only_if(empty_cells(setup, state) ^ allowed_cells(setup, state), state.mover != NOBODY),
-        flag(setup, state.passes > 0),
+        constant_plane(setup, state.passes > 0),
         own,
         other,
-        flag(setup, with_komi(setup, colour, count(own) - count(other)) > 0),
+        constant_plane(setup, with_komi(setup, colour, count(own) - count(other)) > 0),
     )
-    show(setup, state, observer, out, (*planes, *liberty_planes(setup, state, observer)))
+    write_planes(setup, state, observer, out, (*planes, *liberty_planes(setup, state, observer)))
 
 
 @inline
@@ -142,7 +163,7 @@ def heuristic(setup: Record, state: Record, observer: int) -> float:
     """Stones, and the empty cells that are nearer to them."""
     own, other = load(state.own), load(state.other)
     lead = count(own) - count(other) + territory_lead(setup, own, other, empty_cells(setup, state))
-    return guess(state, observer, with_komi(setup, state.colour, lead) / setup.columns)
+    return heuristic_value(state, observer, with_komi(setup, state.colour, lead) / setup.columns)
 
 
 @inline
@@ -151,15 +172,11 @@ def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> 
     untried = placements(setup, state) & ~eyes(setup, state)
     while True:
         action = random_cell(rng, untried) if untried else setup.size
-        taken = captives(setup, state, action)
+        taken = captures(setup, state, action)
         digest = hash_after(setup, state, action, taken)
         if action == setup.size or not repeats(state, digest):
             return move(setup, state, action, taken, digest, rewards)
         untried ^= bit(setup, action)
 
 
-@inline
-def playout(
-    setup: Record, state: Record, rewards: Pointer, rng: Record, actions: Pointer, movers: Pointer
-) -> int:
-    return play_to_the_end(play_random, setup, state, rewards, rng, actions, movers)
+playout = playout_by_moves(play_random)

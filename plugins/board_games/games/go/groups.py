@@ -9,10 +9,23 @@ from numpy.typing import DTypeLike
 
 from framework.compiled import Array, Record, inline, unsigned
 
-from .bitboards import Bits, capacity, count, holds, load, lowest, only_if, store
-from .grid import ROW, Grid, ahead, behind, bit
-from .liberties import around
-from .turns import empty_cells
+from ... import (
+    ROW,
+    Bits,
+    Grid,
+    ahead,
+    behind,
+    bit,
+    capacity,
+    contains,
+    count,
+    empty_cells,
+    load,
+    lowest,
+    neighbours_of,
+    only_if,
+    store,
+)
 
 
 def group_fields(grid: Grid) -> dict[str, DTypeLike]:
@@ -27,11 +40,11 @@ def group_fields(grid: Grid) -> dict[str, DTypeLike]:
 
 def group_tables(grid: Grid) -> dict[str, Array]:
     """Each cell's neighbours, as a bitboard and as four numbers. At an edge the cell itself fills up."""
-    boards = grid.surroundings()
+    boards = grid.neighbour_table()
     sides = np.zeros((grid.capacity, 4), np.uint16)
     sides[: grid.size] = [[*grid.unpack(boards[cell]), cell, cell][:4] for cell in grid.cells]
     numbers = np.arange(grid.capacity + 1, dtype=np.min_scalar_type(grid.capacity))
-    return {"around": boards, "sides": sides, "numbers": numbers}
+    return {"neighbours": boards, "sides": sides, "numbers": numbers}
 
 
 @inline
@@ -63,9 +76,9 @@ def eyes(setup: Record, state: Record) -> Bits:
 
 
 @inline
-def captives(setup: Record, state: Record, cell: int) -> Bits:
+def captures(setup: Record, state: Record, cell: int) -> Bits:
     """What a stone on the cell would capture."""
-    return _groups_at(setup, state, around(setup, cell), load(state.other) & load(state.atari))
+    return _groups_at(setup, state, neighbours_of(setup, cell), load(state.other) & load(state.atari))
 
 
 @inline
@@ -86,7 +99,7 @@ def _groups_beside(setup: Record, state: Record, cell: int, stones: Record) -> t
     for side in range(4):
         near = setup.sides[unsigned(cell), side]
         group = state.group[near]
-        a, b, c, d = b, c, d, group if holds(stones, near) else nobody
+        a, b, c, d = b, c, d, group if contains(stones, near) else nobody
     return a, b, c, d
 
 
@@ -114,6 +127,6 @@ def regroup(setup: Record, state: Record, cell: int, taken: Bits) -> None:
         )
         state.group[index] = name if has_joined else group
     reach = load(state.reach[a]) | load(state.reach[b]) | load(state.reach[c]) | load(state.reach[d])
-    reach = store(state.reach[name], reach | around(setup, cell) | bit(setup, cell))
+    reach = store(state.reach[name], reach | neighbours_of(setup, cell) | bit(setup, cell))
     atari = atari & ~(reach & own) | only_if(reach & own, count(reach & empty) == 1)
     store(state.atari, atari | pressed & other)

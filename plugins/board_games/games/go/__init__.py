@@ -1,4 +1,4 @@
-"""Go: area scoring with komi, positional superko and no suicide. Its compiled rules are in go_rules.py."""
+"""Go: area scoring with komi, positional superko and no suicide."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,8 +10,9 @@ from pydantic import Field
 from framework import NOBODY, Options, State, UsageError
 from framework.compiled import Functions, Record
 
-from ..game import BoardGame
-from ..go_rules import (
+from ... import COLUMN, GO_LETTERS, ROW, BoardGame, Grid, player, start_empty
+from .groups import group_fields, group_tables
+from .rules import (
     ACTION_BITS,
     AREA_PLANES,
     BARRED_PLANE,
@@ -27,9 +28,6 @@ from ..go_rules import (
     observe,
     playout,
 )
-from ..grid import COLUMN, GO_LETTERS, ROW, Grid
-from ..groups import group_fields, group_tables
-from ..turns import player, start_empty
 
 __all__ = ["BLACK", "WHITE", "Go", "GoOptions", "History"]
 

@@ -1,15 +1,12 @@
 """The state that every game starts from, and the rules of taking turns."""
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.typing import DTypeLike
 
 from framework import NOBODY
 from framework.compiled import Pointer, Record, inline, layout, mix, signed, unsigned
 
-from .bitboards import Bits, load, store, words
-from .lowering import local_copy
+from ..vectors.bits import Bits, load, store, words
 
 WIN, DRAW, LOSS = 1.0, 0.0, -1.0
 TURN_LIMIT = 2500  # a game that could go on for ever is drawn after this many
@@ -22,28 +19,31 @@ def state_layout(bitboard: np.dtype[np.void], **fields: DTypeLike) -> np.dtype[n
 
 @inline
 def start_empty(setup: Record, state: Record, rng: Record) -> None:
-    """A state of zeros is an empty board with the first player to move."""
+    """A `reset` rule: a state of zeros is an empty board with the first player to move."""
 
 
 @inline
 def set_out_pieces(setup: Record, state: Record, rng: Record) -> None:
+    """A `reset` rule. It reads `setup.start`, a bitboard for each colour."""
     store(state.own, load(setup.start[0]))
     store(state.other, load(setup.start[1]))
 
 
 @inline
 def player(setup: Record, state: Record) -> int:
+    """The `player` rule of every game."""
     return state.mover
 
 
 @inline
 def empty_cells(setup: Record, state: Record) -> Bits:
+    """The cells where neither side has a piece."""
     return load(setup.board) & ~(load(state.own) | load(state.other))
 
 
 @inline
 def end_turn(state: Record, own: Bits, other: Bits) -> None:
-    """Hands over to the opponent, with the pieces as the move has left them."""
+    """Hands over. `own` and `other` are the mover's and the opponent's pieces after the move."""
     store(state.own, other)
     store(state.other, own)
     state.mover ^= 1
@@ -53,14 +53,15 @@ def end_turn(state: Record, own: Bits, other: Bits) -> None:
 
 @inline
 def end_game(state: Record, rewards: Pointer, result: float) -> None:
-    """Follows `end_turn`. The result is that of the player who has just moved."""
+    """Follows `end_turn`, and pays `rewards`. `result` is WIN, DRAW or LOSS for who has just moved."""
     rewards[state.mover] -= result
     rewards[state.mover ^ 1] += result
     state.mover = NOBODY
 
 
 @inline
-def hashed(seed: int, cells: Bits) -> int:
+def hash_cells(seed: int, cells: Bits) -> int:
+    """Mixes a bitboard into `seed`, which is a key or any whole number."""
     digest = mix(seed)
     for word in words(cells):
         digest = mix(digest + word + unsigned(1))
@@ -68,34 +69,14 @@ def hashed(seed: int, cells: Bits) -> int:
 
 
 @inline
-def key(setup: Record, state: Record, observer: int) -> int:
-    return hashed(hashed(8 + 2 * state.mover + state.colour, load(state.own)), load(state.other))
+def key_of_pieces(setup: Record, state: Record, observer: int) -> int:
+    """A `key` rule for a position that is nothing but `own`, `other` and the side to move."""
+    return hash_cells(hash_cells(8 + 2 * state.mover + state.colour, load(state.own)), load(state.other))
 
 
 @inline
-def guess(state: Record, observer: int, lead: float) -> float:
-    """The mover's lead, of which 1 is a clear one, as a heuristic value inside (-1, 1)."""
+def heuristic_value(state: Record, observer: int, lead: float) -> float:
+    """The mover's `lead`, of which 1 is a clear one, as a value for `observer` inside (-1, 1)."""
     if state.mover == NOBODY:
         return 0.0
     return (lead if observer == state.mover else -lead) / (1.0 + abs(lead))
-
-
-@inline
-def play_to_the_end(
-    play_random: Callable[[Record, Record, Pointer, Record], int],
-    setup: Record,
-    state: Record,
-    rewards: Pointer,
-    rng: Record,
-    actions: Pointer,
-    movers: Pointer,
-) -> int:
-    """A playout, from `play_random(setup, state, rewards, rng)`: it makes a uniform move and returns it."""
-    state, stream = local_copy(state), local_copy(rng)
-    played = 0
-    while state.mover != NOBODY:
-        movers[played] = state.mover
-        actions[played] = play_random(setup, state, rewards, stream)
-        played += 1
-    rng.state = stream.state
-    return played

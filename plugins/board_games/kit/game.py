@@ -12,11 +12,12 @@ from framework import NOBODY, Action, Options, State
 from framework.compiled import CompiledEnvironment, Record
 
 from .grid import MAX_SIDE, Grid
-from .mirrors import NO_CELL, Order, Step, mirrors
 from .planes import COMMON_PLANES
+from .symmetries import Permutation, Step, board_symmetries, maps_play_onto_play
 from .turns import state_layout
 
-Side = Annotated[int, Field(le=MAX_SIDE)]
+Side = Annotated[int, Field(le=MAX_SIDE)]  # the type of an option that counts rows or columns
+NO_CELL = -1
 SYMBOLS = "XO"  # of the first and the second colour
 
 
@@ -33,16 +34,15 @@ class BoardGame(CompiledEnvironment):
     move_steps: ClassVar[Sequence[Step]] = ((0, 0),)
     last_action: ClassVar[str] = "pass"  # the name of the action after the cells, if there is one
     first_row_on_top: ClassVar[bool] = False
-    slant: ClassVar[int] = 0  # of a hexagonal board: the half cells that each row lies right of the last
 
     def __init__(self, options: Options, grid: Grid, actions: int, **fields: DTypeLike) -> None:
-        """`fields` are what the game adds to the state."""
+        """`actions` is the number of action ids. `fields` are the types of the state's own fields."""
         super().__init__(options)
         self.grid, self.actions = grid, actions
         self.state_layout = state_layout(grid.bitboard, **fields)
         self.observation_shape = (COMMON_PLANES + self.own_planes, grid.rows, grid.columns)
 
-    def move_cells(self) -> tuple[Order, Order]:
+    def move_cells(self) -> tuple[Permutation, Permutation]:
         """Each action's kind, and a row of its cells, at which a convolution with a plane per kind scores it.
 
         A pass or a swap has the cell -1 and the kind 0.
@@ -50,24 +50,23 @@ class BoardGame(CompiledEnvironment):
         cells, kinds = np.divmod(np.arange(self.actions), len(self.move_steps))
         return kinds, np.where(cells < self.grid.size, cells, NO_CELL)[:, None]
 
-    def symmetries(self) -> list[tuple[Order, Order]]:
-        """The board's mirrors that leave the first observation as it is, which shows any goal or gravity."""
-        start = self.observe(self.initial_state().position, 0).ravel()
-        planes = np.arange(0, len(start), self.grid.size)[:, None]
-        pairs = [
+    def symmetries(self) -> list[tuple[Permutation, Permutation]]:
+        """The board's rotations and reflections that map random games onto games with the same results."""
+        planes = self.grid.size * np.arange(self.observation_shape[0])[:, None]
+        identity, *others = [
             ((planes + cells).ravel(), moves)
-            for cells, moves in mirrors(self.grid, self.move_steps, self.actions)
+            for cells, moves in board_symmetries(self.grid, self.move_steps, self.actions)
         ]
-        return [(cells, moves) for cells, moves in pairs if np.array_equal(start[cells], start)]
+        return [identity, *(pair for pair in others if maps_play_onto_play(self, *pair))]
 
     def action_name(self, state: State, action: Action) -> str:
-        return self.grid.names[action] if action < self.grid.size else self.last_action
-
-    def slide_name(self, state: State, action: Action) -> str:
-        """For an action that brings the mover's nearest piece to its cell."""
+        """The action's cell, after that of the mover's nearest piece behind it if its kind has a step."""
         target, kind = divmod(action, len(self.move_steps))
+        if target >= self.grid.size:
+            return self.last_action
         up, right = self.move_steps[kind]
-        back = -(up * self.grid.columns + right)
+        if not (back := -(up * self.grid.columns + right)):
+            return self.grid.names[target]
         cells = range(target, -1 if back < 0 else self.grid.size, back)
         return self.grid.move_name(next((cell for cell in cells if self.is_own(state, cell)), target), target)
 
@@ -76,11 +75,11 @@ class BoardGame(CompiledEnvironment):
         return bool(state.position[cell // 8] >> cell % 8 & 1)
 
     def task(self, fields: Record) -> str:
-        """What the mover is to do."""
+        """What the mover is to do, in the state with these `fields`."""
         return "move"
 
     def pieces(self, fields: Record) -> dict[int, str]:
-        """The symbol of each cell that is not empty."""
+        """The symbol of each cell that is not empty, in the state with these `fields`."""
         colour = int(fields["colour"])
         own = dict.fromkeys(self.grid.unpack(fields["own"]), SYMBOLS[colour])
         return own | dict.fromkeys(self.grid.unpack(fields["other"]), SYMBOLS[1 - colour])
@@ -89,18 +88,22 @@ class BoardGame(CompiledEnvironment):
         return "\n".join([*self._draw(self.pieces(self.view(state.position))), self._status(state)])
 
     def _draw(self, pieces: dict[int, str]) -> list[str]:
-        """Each row's number and each column's letter stand one step before its first cell."""
+        """On a slanted board a row's number and a column's letter stand one step before its first cell."""
         grid = self.grid
         texts: dict[tuple[int, int], str] = {}
+        numbers: dict[int, tuple[int, int]] = {}
+        letters: dict[int, tuple[int, int]] = {}
         for cell in grid.cells:
             row, column = divmod(cell, grid.columns)
             texts[row, column] = pieces.get(cell, ".")
-            texts.setdefault((row, column - 1), str(row + 1))
-            texts.setdefault((row - 1, column), grid.letters[column])
+            numbers.setdefault(row, (row, column - 1 if grid.slant else -1))
+            letters.setdefault(column, (row - 1 if grid.slant else -1, column))
+        texts |= {place: grid.letters[column] for column, place in letters.items()}
+        texts |= {place: str(row + 1) for row, place in numbers.items()}
         pitch = 1 + max(map(len, grid.letters))
         lines = [""] * (grid.rows + 1)
         for (row, column), text in sorted(texts.items()):
-            end = pitch * (column + grid.rows + 2) + self.slant * row
+            end = pitch * (column + grid.rows + 2) + grid.slant * row
             lines[row + 1] += text.rjust(end - len(lines[row + 1]))
         return dedent("\n".join(lines if self.first_row_on_top else lines[::-1])).splitlines()
 

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from functools import partialmethod
 from typing import Any
 
 from llvmlite import ir
@@ -9,7 +10,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, type_callable
 
-WORD = ir.IntType(64)
+WORD, TRUE = ir.IntType(64), ir.IntType(1)(1)
 Emitter = Callable[..., Any]  # takes an LLVM builder and the arguments' values, and returns the result's
 
 
@@ -67,6 +68,22 @@ def primitive(result: Callable[..., Any]) -> Callable[[Emitter], Any]:
     return decorate
 
 
+class Word:
+    """An LLVM word with Python's operators, so that arithmetic can be written as a formula."""
+
+    def __init__(self, builder: Any, value: Any) -> None:
+        self.builder, self.value = builder, value
+
+    def _emit(self, instruction: str, other: "Word | int") -> "Word":
+        operand = other.value if isinstance(other, Word) else WORD(other)
+        return Word(self.builder, getattr(self.builder, instruction)(self.value, operand))
+
+    __add__, __sub__ = partialmethod(_emit, "add"), partialmethod(_emit, "sub")
+    __and__, __or__ = partialmethod(_emit, "and_"), partialmethod(_emit, "or_")
+    __lshift__, __rshift__ = partialmethod(_emit, "shl"), partialmethod(_emit, "lshr")
+    __mul__ = partialmethod(_emit, "mul")
+
+
 def _copy_to_stack(typing: Any, record: Any) -> Any:
     """A copy of a record that no pointer can reach, so that LLVM may keep its fields in registers.
 
@@ -78,7 +95,7 @@ def _copy_to_stack(typing: Any, record: Any) -> Any:
             return values[0]
         copy = cgutils.alloca_once(builder, values[0].type.pointee)
         copy.align = 8
-        cgutils.raw_memcpy(builder, copy, values[0], context.get_constant(types.intp, record.size), 1)
+        cgutils.raw_memcpy(builder, copy, values[0], WORD(record.size), 1)
         return copy
 
     return record(record), generate

@@ -7,7 +7,7 @@ move. Its own planes follow.
 from framework import NOBODY
 from framework.compiled import Pointer, Record, inline, unsigned
 
-from .bitboards import Bits, load, only_if, words
+from ..vectors.bits import Bits, load, only_if, words
 
 COMMON_PLANES = 3
 
@@ -20,27 +20,28 @@ def holds_own(state: Record, observer: int) -> bool:
 
 @inline
 def colour_of(state: Record, observer: int) -> int:
+    """The observer's colour: 0 for the first, and 1 for the second."""
     return state.colour ^ (not holds_own(state, observer))
 
 
 @inline
-def sides(state: Record, observer: int) -> tuple[Bits, Bits]:
+def pieces_of(state: Record, observer: int) -> tuple[Bits, Bits]:
     """The observer's pieces, and the opponent's."""
     own, other = load(state.own), load(state.other)
     return (own, other) if holds_own(state, observer) else (other, own)
 
 
 @inline
-def flag(setup: Record, is_set: bool) -> Bits:
-    """A fact about the whole position, as a plane."""
+def constant_plane(setup: Record, is_set: bool) -> Bits:
+    """A fact about the whole position, as a plane: every cell if `is_set`, and otherwise none."""
     return only_if(load(setup.board), is_set)
 
 
 @inline
-def show(setup: Record, state: Record, observer: int, out: Pointer, planes: tuple[Bits, ...]) -> None:
-    """Writes the common planes, then these."""
+def write_planes(setup: Record, state: Record, observer: int, out: Pointer, planes: tuple[Bits, ...]) -> None:
+    """Writes the observer's common planes to `out`, and then a plane for each bitboard of `planes`."""
     first = 0
-    for cells in (*sides(state, observer), flag(setup, observer == state.mover), *planes):
+    for cells in (*pieces_of(state, observer), constant_plane(setup, observer == state.mover), *planes):
         packed = words(cells)
         for cell in range(setup.size):
             out[unsigned(first + cell)] = packed[cell >> 6] >> unsigned(cell & 63) & unsigned(1)
@@ -48,6 +49,6 @@ def show(setup: Record, state: Record, observer: int, out: Pointer, planes: tupl
 
 
 @inline
-def observe(setup: Record, state: Record, observer: int, out: Pointer) -> None:
-    """For a game that needs no more than the common planes."""
-    show(setup, state, observer, out, ())
+def observe_pieces(setup: Record, state: Record, observer: int, out: Pointer) -> None:
+    """An `observe` rule for a game that needs no more than the common planes."""
+    write_planes(setup, state, observer, out, ())

@@ -1,19 +1,42 @@
-"""The rotations and reflections of a board, as permutations of its cells and moves."""
+"""The rotations and reflections of a board, and which of them the rules of a game allow."""
 
 import itertools
+import random
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from framework import Environment
+
 from .grid import STEPS, Grid
 
-Order = NDArray[np.intp]  # entry n is what n becomes
+Permutation = NDArray[np.intp]  # entry n is what n becomes
 Step = tuple[int, int]  # rows and columns
-NO_CELL = -1
+TRIAL_MOVES = 300  # whole games are played until there are so many
 
 
-def mirrors(grid: Grid, move_steps: Sequence[Step], actions: int) -> Iterator[tuple[Order, Order]]:
+def maps_play_onto_play(env: Environment, cells: Permutation, moves: Permutation) -> bool:
+    """Whether random games and their images have matching observations, legal moves and results."""
+    rng, images, played = random.Random(0), np.argsort(moves), 0
+    while played < TRIAL_MOVES:
+        state = image = env.initial_state()
+        while not env.is_over(state):
+            seen, mirrored = (env.observe(each.position, state.mover).ravel() for each in (state, image))
+            legal = env.legal_actions(state)
+            if (seen[cells] != mirrored).any() or sorted(images[legal].tolist()) != env.legal_actions(image):
+                return False
+            action = rng.choice(legal)
+            state, image = env.step(state, action), env.step(image, int(images[action]))
+            if (state.mover, state.returns) != (image.mover, image.returns):
+                return False
+        played += max(1, state.moves)
+    return True
+
+
+def board_symmetries(
+    grid: Grid, move_steps: Sequence[Step], actions: int
+) -> Iterator[tuple[Permutation, Permutation]]:
     """Each distinct map of the board onto itself that keeps neighbours together, the identity first."""
     places = np.column_stack(np.divmod(grid.cells, grid.columns))
     links = [STEPS[axis] for axis in grid.axes]
@@ -30,13 +53,15 @@ def mirrors(grid: Grid, move_steps: Sequence[Step], actions: int) -> Iterator[tu
             yield _permutation(dict(zip(grid.cells, cells, strict=True)), grid.size), moves
 
 
-def _keeps(matrix: Order, steps: Sequence[Step]) -> bool:
+def _keeps(matrix: Permutation, steps: Sequence[Step]) -> bool:
     """Whether it turns these directions into each other, forwards or backwards."""
     both_ways = np.concatenate([steps, np.negative(steps)])
     return set(map(tuple, both_ways @ matrix)) == set(map(tuple, both_ways))
 
 
-def _moves(grid: Grid, images: Order, steps: Sequence[Step], turned: Order, actions: int) -> Order:
+def _moves(
+    grid: Grid, images: Permutation, steps: Sequence[Step], turned: Permutation, actions: int
+) -> Permutation:
     """Of actions numbered `len(steps) * cell + kind`."""
     known = {}
     for kind, step in enumerate(turned):
@@ -49,7 +74,7 @@ def _moves(grid: Grid, images: Order, steps: Sequence[Step], turned: Order, acti
     return _permutation(known, actions)
 
 
-def _permutation(known: dict[int, int], size: int) -> Order:
+def _permutation(known: dict[int, int], size: int) -> Permutation:
     """What lies off the board fills the gaps in order, so a last pass or swap stays what it is."""
     spare = iter(sorted(set(range(size)) - set(known.values())))
     return np.array([known[index] if index in known else next(spare) for index in range(size)], np.intp)

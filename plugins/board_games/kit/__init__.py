@@ -1,0 +1,1 @@
+"""What the games are made of. Import its names from `framework.plugins.board_games`."""

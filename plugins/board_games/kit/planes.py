@@ -44,7 +44,8 @@ def write_planes(setup: Record, state: Record, observer: int, out: Pointer, plan
     for cells in (*pieces_of(state, observer), constant_plane(setup, observer == state.mover), *planes):
         packed = words(cells)
         for cell in range(setup.size):
-            out[unsigned(first + cell)] = packed[cell >> 6] >> unsigned(cell & 63) & unsigned(1)
+            is_set = packed[cell >> 6] >> unsigned(cell & 63) & unsigned(1)
+            out[unsigned(first + cell)] = is_set  # the class's `own_planes` must be len(planes)
         first += setup.size
 
 

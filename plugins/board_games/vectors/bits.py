@@ -5,6 +5,7 @@ that width, which takes & | ^ ~ + == != and truth tests, and << >> by fewer than
 """
 
 import operator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -42,13 +43,18 @@ def _places(builder: Any, bits: Any, places: Any) -> Any:
     return builder.zext(builder.trunc(places, ir.IntType(6)), bits.type)
 
 
-_TWO, _SHIFT = [BitsType, BitsType], [BitsType, types.Integer]
+def _compare(relation: str, builder: Any, bits: Any, other: Any) -> Any:
+    return builder.icmp_unsigned(relation, bits, builder.zext(other, bits.type))
+
+
+_TWO, _MIXED = [BitsType, BitsType], [BitsType, types.Integer]
 define_logic(BitsType)
 define([operator.add], _TWO, ir.IRBuilder.add)
-define([operator.lshift], _SHIFT, lambda builder, bits, by: builder.shl(bits, _places(builder, bits, by)))
-define([operator.rshift], _SHIFT, lambda builder, bits, by: builder.lshr(bits, _places(builder, bits, by)))
-define([operator.eq], _TWO, lambda builder, one, two: builder.icmp_unsigned("==", one, two), is_test=True)
-define([operator.ne], _TWO, lambda builder, one, two: builder.icmp_unsigned("!=", one, two), is_test=True)
+define([operator.lshift], _MIXED, lambda builder, bits, by: builder.shl(bits, _places(builder, bits, by)))
+define([operator.rshift], _MIXED, lambda builder, bits, by: builder.lshr(bits, _places(builder, bits, by)))
+for _operands in (_TWO, _MIXED):
+    define([operator.eq], _operands, partial(_compare, "=="), is_test=True)
+    define([operator.ne], _operands, partial(_compare, "!="), is_test=True)
 
 
 def split(builder: Any, bits: Any) -> list[Any]:

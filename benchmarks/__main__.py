@@ -5,7 +5,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from framework.errors import suggest
+from framework import suggest
 
 names = [
     module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)]) if module.name[0] != "_"

@@ -17,7 +17,7 @@ from subprocess import DEVNULL, CalledProcessError, Popen
 from typing import NamedTuple
 
 import framework
-from framework.composition import Composer, plain
+from framework.config import Composer, plain
 from framework.registry import KINDS, registry
 
 # A component plays the first that it fits.

@@ -4,21 +4,21 @@ from pathlib import Path
 
 from . import _startup  # noqa: F401
 from .agents import Agent, Decision, Learner, Planner, Seat
+from .base.errors import RulesError, UsageError, notify, suggest
+from .base.exhibits import Exhibit, Frame, Plot, Replay, Table, Text
+from .base.seeds import derive_seed
+from .base.workers import in_threads, stop_if_asked
 from .component import Component, FullPath, Options
-from .context import Run
+from .config.job import make, make_seat
 from .environment import CHANCE, EVERYONE, NOBODY, Action, Environment, Position, State
-from .errors import RulesError, UsageError, notify
-from .evaluation import Evaluator, Metrics, Result
-from .exhibits import Exhibit, Frame, Plot, Replay, Table, Text
+from .evaluation import Evaluator, Metrics, Result, plays_one_way
 from .hooks import Factory, hookimpl
-from .job import make, make_seat
 from .needs import Need
 from .parts import Part, part_of
-from .pipeline import run
-from .seeds import derive_seed
+from .running.context import Run
+from .running.pipeline import run
 from .statistics import Estimate
 from .tracking import Tracker
-from .workers import stop_if_asked
 
 # In a checkout, conf/ and plugins/ lie beside this package; an install puts them inside it.
 if not (Path(__file__).parent / "plugins").is_dir():
@@ -59,10 +59,13 @@ __all__ = [
     "UsageError",
     "derive_seed",
     "hookimpl",
+    "in_threads",
     "make",
     "make_seat",
     "notify",
     "part_of",
+    "plays_one_way",
     "run",
     "stop_if_asked",
+    "suggest",
 ]

@@ -3,7 +3,7 @@ import signal
 import sys
 
 from ._startup import PYTHONS_HANDLER
-from .cli import main
+from .running.cli import main
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, PYTHONS_HANDLER)

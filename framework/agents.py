@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from .base.errors import UsageError
+from .base.seeds import derive_seed
 from .component import Component
 from .environment import Action, Environment, State
-from .errors import UsageError
 from .needs import EnvironmentUser
-from .seeds import derive_seed
 
 if TYPE_CHECKING:
     from .compiled import Batch
-    from .context import Run
+    from .running.context import Run
 
 
 @dataclass(frozen=True)

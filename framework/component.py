@@ -15,8 +15,8 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from .errors import UsageError, suggest
-from .ingredients import note_path
+from .base.errors import UsageError, suggest
+from .base.ingredients import note_path
 
 # An option that names a file or a folder to read. It is stored in full, so that a run resumes from anywhere,
 # and a run records a digest of what it holds.

@@ -14,14 +14,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import mistakes
+from .base import mistakes
+from .base.errors import UsageError
+from .base.exhibits import Exhibit, Frame
+from .base.movers import CHANCE as CHANCE
+from .base.movers import EVERYONE as EVERYONE
+from .base.movers import NOBODY as NOBODY
+from .base.seeds import derive_seed
 from .component import Component
-from .errors import UsageError
-from .exhibits import Exhibit, Frame
-from .movers import CHANCE as CHANCE
-from .movers import EVERYONE as EVERYONE
-from .movers import NOBODY as NOBODY
-from .seeds import derive_seed
 
 if TYPE_CHECKING:
     from .agents import Agent

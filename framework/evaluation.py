@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .agents import Agent, Seat
+from .base.exhibits import Exhibit, Table, Text
 from .component import Component
 from .environment import Environment
-from .exhibits import Exhibit, Table, Text
 from .needs import EnvironmentUser
 from .statistics import Estimate, flatten
 
 if TYPE_CHECKING:
-    from .context import Run
+    from .running.context import Run
 
 Metrics = Mapping[str, float | Estimate]
 

@@ -8,7 +8,7 @@ import pluggy
 from .component import Component
 
 if TYPE_CHECKING:
-    from .composition import Composer
+    from .config.composition import Composer
     from .evaluation import Result
 
 PROJECT = "playout"

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import ClassVar, NamedTuple
 
+from .base.errors import UsageError
 from .environment import Environment
-from .errors import UsageError
 
 
 class Need(NamedTuple):

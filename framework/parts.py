@@ -6,8 +6,8 @@ from typing import Any, get_type_hints
 from pydantic import GetPydanticSchema, ValidationInfo
 from pydantic_core import core_schema
 
+from .base.errors import UsageError
 from .component import Component, Options
-from .errors import UsageError
 from .needs import EnvironmentUser
 from .registry import registry
 

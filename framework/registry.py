@@ -18,10 +18,10 @@ from typing import TYPE_CHECKING, Any, get_type_hints
 
 import pluggy
 
+from .base.errors import UsageError, notify, suggest
+from .base.ingredients import note_component
 from .component import Component, Options
-from .errors import UsageError, notify, suggest
 from .hooks import PROJECT, Hooks
-from .ingredients import note_component
 
 if TYPE_CHECKING:
     from .evaluation import Result

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..agents import Agent
+from ..base.errors import UsageError
+from ..base.seeds import derive_seed
+from ..base.workers import stop_if_asked
 from ..environment import EVERYONE, NOBODY, Environment, Position, State
-from ..errors import UsageError
-from ..seeds import derive_seed
-from ..workers import stop_if_asked
 from . import call
 from .jit import Array, Record, compiled, layout
 from .streams import STREAM, mix

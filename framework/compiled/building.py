@@ -10,8 +10,8 @@ import numpy as np
 from numba import from_dtype, types
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
-from ..errors import RulesError, suggest
-from ..mistakes import broken
+from ..base.errors import RulesError, suggest
+from ..base.mistakes import broken
 from .dependencies import Dependencies
 from .entry import EntryCompiler
 from .jit import compiled

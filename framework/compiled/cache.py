@@ -25,7 +25,7 @@ from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.misc.appdirs import user_cache_dir
 
-from ..errors import notify
+from ..base.errors import notify
 from .dependencies import Dependencies, forget_stale_helpers, note_compiled
 
 SUFFIX = ".playout"

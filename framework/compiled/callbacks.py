@@ -5,9 +5,9 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from .. import mistakes
+from ..base import mistakes
+from ..base.interrupts import Shelter, guarded
 from ..environment import CHANCE, EVERYONE, NOBODY, Environment, Position
-from ..interrupts import Shelter, guarded
 from .jit import Array
 from .rules import SIGNATURES, Rules
 

@@ -14,7 +14,7 @@ from numba.core.datamodel import default_manager
 from numba.core.dispatcher import Dispatcher
 from numba.core.typing import templates
 
-from ..fingerprint import Survey, is_foundation
+from ..base.fingerprint import Survey, is_foundation
 
 
 class Dependencies(Survey):

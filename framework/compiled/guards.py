@@ -19,8 +19,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 
+from ..base.mistakes import CHANCE_LIMIT, ODDS_TOLERANCE
 from ..environment import CHANCE, EVERYONE, NOBODY
-from ..mistakes import CHANCE_LIMIT, ODDS_TOLERANCE
 from .bounds import CheckingCompiler, Output, address_of_failure
 from .jit import FLAGS, Array, Pointer, Record, inline, unsigned
 from .rules import SIGNATURES, Rule

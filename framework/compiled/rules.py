@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
+from ..base.errors import RulesError, UsageError
 from ..environment import Environment, Position
-from ..errors import RulesError, UsageError
 from .jit import Array, Record, layout, new_record
 
 Rule = Callable[..., Any]

@@ -4,8 +4,8 @@ from time import thread_time
 
 import numpy as np
 
+from ..base.mistakes import broken
 from ..environment import CHANCE, EVERYONE, NOBODY
-from ..mistakes import broken
 from . import call
 from .jit import Array, Record, compiled, inline, layout, new_record
 from .rules import Rules

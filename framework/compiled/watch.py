@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numba import from_dtype, types
 
-from .. import mistakes
+from ..base import mistakes
+from ..base.errors import RulesError
 from ..environment import Environment
-from ..errors import RulesError
 from .jit import Array, Record, layout, new_record
 from .rules import SIGNATURES
 from .streams import STREAM

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numba
 import numpy as np
 
-from .. import mistakes
+from ..base import mistakes
+from ..base.errors import RulesError, UsageError
 from ..environment import Position
-from ..errors import RulesError, UsageError
 from .building import Guards, addresses
 from .cache import Entries
 from .dependencies import Dependencies

@@ -18,8 +18,8 @@ from framework import (
     State,
     UsageError,
     derive_seed,
+    suggest,
 )
-from framework.errors import suggest
 
 from . import check_joint_actions, from_extra
 

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from importlib import import_module
 from typing import Any
 
-from framework import Action, UsageError
-from framework.errors import suggest
+from framework import Action, UsageError, suggest
 
 from . import from_extra
 

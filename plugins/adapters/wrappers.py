@@ -5,8 +5,7 @@ from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any, NamedTuple, Self
 
-from framework import UsageError
-from framework.errors import suggest
+from framework import UsageError, suggest
 
 
 class Wrapper(NamedTuple):

@@ -21,9 +21,9 @@ from framework import (
     State,
     derive_seed,
     notify,
+    plays_one_way,
 )
 from framework.compiled import Batch
-from framework.evaluation import plays_one_way
 from framework.needs import LISTED_ACTIONS
 from framework.statistics import exact, mean, proportion, quantile, varies
 

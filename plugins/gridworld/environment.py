@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from framework import Action, Agent, Environment, Frame, Options, Planner, State
+from framework import Action, Agent, Environment, Exhibit, Frame, Options, Planner, State
 from framework.compiled import CompiledEnvironment, Functions, new_record
-from framework.exhibits import Exhibit
 
 from . import world
 from .distances import goal_distances

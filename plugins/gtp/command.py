@@ -9,9 +9,8 @@ from contextlib import closing, contextmanager, redirect_stdout
 from typing import TextIO
 
 from framework import Agent, UsageError
-from framework.checkpoints import on_stop_signal
-from framework.composition import Composer, key_of, plain
-from framework.job import build_job
+from framework.config import Composer, build_job, key_of, plain
+from framework.running import on_stop_signal
 
 from ..board_games import Go
 from .protocol import converse

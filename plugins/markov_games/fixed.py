@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import field_validator
 
-from framework import Decision, Environment, Need, Options, Planner, State, UsageError
+from framework import Decision, Environment, Need, Options, Planner, State, UsageError, suggest
 from framework.compiled import Array, Batch, compiled, uniform
-from framework.errors import suggest
 from framework.needs import LISTED_ACTIONS
 
 

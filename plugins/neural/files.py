@@ -7,8 +7,8 @@ from typing import Any, BinaryIO, TypeVar
 import numpy as np
 import torch
 
-from framework.checkpoints import Codec, load_checked
 from framework.compiled import Array
+from framework.running import Codec, load_checked
 from framework.storage import check_format
 
 Network = TypeVar("Network", bound=torch.nn.Module)

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from framework import Estimate, UsageError
-from framework.errors import suggest
+from framework import Estimate, UsageError, suggest
 from framework.registry import registry
 from framework.statistics import Unvaried
 

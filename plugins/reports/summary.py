@@ -8,8 +8,7 @@ from dataclasses import replace
 from html import escape
 from pathlib import Path
 
-from framework import Estimate, Table, Text, UsageError
-from framework.errors import suggest
+from framework import Estimate, Table, Text, UsageError, suggest
 from framework.storage import write_text
 
 from .charts import Chart

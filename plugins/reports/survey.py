@@ -10,10 +10,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from framework import Estimate, UsageError, provenance
-from framework.job import with_defaults
-from framework.pipeline import FAILURE
+from framework import Estimate, UsageError
+from framework.config import with_defaults
 from framework.registry import KINDS, registry
+from framework.running import FAILURE, provenance
 from framework.storage import CONFIG, FORMAT, METRICS, RESULT, check_format
 
 Setting = str | float | bool | None

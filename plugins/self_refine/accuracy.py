@@ -22,7 +22,7 @@ from framework import (
     derive_seed,
     notify,
 )
-from framework.pipeline import resume_command
+from framework.running import resume_command
 
 from .attempts import Attempt, Candidate
 from .baselines import BASELINES

@@ -7,8 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from framework import derive_seed, stop_if_asked
-from framework.workers import in_threads
+from framework import derive_seed, in_threads, stop_if_asked
 
 from .attempts import Candidate
 from .models.model import Model, Purpose, Reply, Request

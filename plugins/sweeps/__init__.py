@@ -5,7 +5,7 @@ from pathlib import Path
 from hydra.types import RunMode
 
 from framework import hookimpl
-from framework.composition import OBJECTIVES, Composer, key_of
+from framework.config import OBJECTIVES, Composer, key_of
 
 SWEEP = "sweep.json"
 

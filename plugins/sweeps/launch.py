@@ -14,10 +14,9 @@ from typing import TYPE_CHECKING, Any
 
 from hydra.core.plugins import Plugins
 
-from framework.checkpoints import on_stop_signal
-from framework.composition import config_mistakes, quoted
-from framework.errors import UsageError
-from framework.pipeline import FAILURE, record_failure
+from framework import UsageError
+from framework.config import config_mistakes, quoted
+from framework.running import FAILURE, on_stop_signal, record_failure
 
 from .task import IS_POSIX, POLL_SECONDS, Numbering, Task, announce
 

@@ -9,11 +9,10 @@ from typing import Self
 
 from pydantic import TypeAdapter
 
-from framework import storage
-from framework.composition import OBJECTIVES, Composer, key_of
-from framework.errors import UsageError
+from framework import UsageError, storage
+from framework.config import OBJECTIVES, Composer, key_of
 from framework.registry import registry
-from framework.resuming import NotRepeated, is_under, refuse_changes
+from framework.running import NotRepeated, is_under, refuse_changes
 
 from . import SWEEP
 

@@ -14,13 +14,10 @@ from hydra.core.plugins import Plugins
 from hydra.core.utils import JobReturn, JobStatus, configure_log
 from omegaconf import OmegaConf
 
-from framework import storage
-from framework.composition import config_mistakes, key_of
-from framework.errors import UsageError, notify, suggest
-from framework.job import Job
-from framework.provenance import Leaves, leaves
+from framework import UsageError, notify, storage, suggest
+from framework.config import Job, Leaves, config_mistakes, key_of, leaves
 from framework.registry import registry
-from framework.resuming import NotRepeated, is_under
+from framework.running import NotRepeated, is_under
 from framework.statistics import flatten
 
 from ..reports.survey import read_run

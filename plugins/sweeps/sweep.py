@@ -12,21 +12,38 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from hydra._internal.callbacks import Callbacks
-from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
 from hydra.types import HydraContext, RunMode
 from omegaconf import OmegaConf
 
-from framework import provenance, storage
-from framework.checkpoints import on_stop_signal
-from framework.composition import OBJECTIVES, Composer, as_hydra_config, config_mistakes, key_of, plain
-from framework.errors import UsageError, notify
-from framework.job import Job, build_job
-from framework.pipeline import FAILURE, job_in, sole_user
+from framework import UsageError, notify, storage
+from framework.config import (
+    OBJECTIVES,
+    BasicSweeper,
+    Callbacks,
+    Composer,
+    Job,
+    as_hydra_config,
+    build_job,
+    config_mistakes,
+    key_of,
+    plain,
+)
 from framework.registry import registry
-from framework.resuming import Consent, NotRepeated, as_overrides, is_under, resume_command, resumed
+from framework.running import (
+    FAILURE,
+    Consent,
+    NotRepeated,
+    as_overrides,
+    is_under,
+    job_in,
+    on_stop_signal,
+    provenance,
+    resume_command,
+    resumed,
+    sole_user,
+)
 
 from ..reports.survey import problem_of
 from . import SWEEP

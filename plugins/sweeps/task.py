@@ -17,11 +17,8 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, read_write
 
-from framework import storage
-from framework.checkpoints import on_stop_signal
-from framework.errors import notify
-from framework.pipeline import FAILURE, execute, job_in, record_failure, sole_user
-from framework.resuming import Consent
+from framework import notify, storage
+from framework.running import FAILURE, Consent, execute, job_in, on_stop_signal, record_failure, sole_user
 
 from ..reports.survey import problem_of, read_run, text_of_estimate
 

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from framework import Agent, Decision, Environment, Learner, State, UsageError
-from framework.checkpoints import NUMPY, load_checked
 from framework.compiled import Array, Batch, Record, call, compiled, inline, new_stream
 from framework.needs import KEYS, LISTED_ACTIONS
+from framework.running import NUMPY, load_checked
 from framework.storage import check_format
 
 from .policies import sample

@@ -12,15 +12,14 @@ from typing import get_type_hints
 from unittest.mock import patch
 
 import pytest
-from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 
 import framework
-from framework.cli import main
-from framework.composition import Composer
-from framework.job import Settings
+from framework.config import BasicSweeper, Composer
+from framework.config.job import Settings
 from framework.plugins.sweeps.search import sample_jobs
 from framework.plugins.sweeps.sweep import Sweep
 from framework.registry import KINDS, Registry, registry
+from framework.running.cli import main
 from tests.conftest import ROOT
 from tests.docs import needs
 

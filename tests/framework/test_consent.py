@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from framework import Decision, Evaluator, Options, Planner, Tracker
-from framework.cli import main
-from framework.composition import Composer
-from framework.resuming import Consent, NotRepeated, as_overrides
+from framework.config import Composer
+from framework.running import Consent, NotRepeated, as_overrides
+from framework.running.cli import main
 
 JOB = ("env=tic_tac_toe", "planner=random", "evaluator=stopping", "wandb.mode=disabled")
 

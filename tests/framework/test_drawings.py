@@ -3,7 +3,7 @@ from hydra.plugins.config_source import ConfigResult
 from omegaconf import OmegaConf
 
 from framework import UsageError
-from framework.drawings import check_drawings
+from framework.config.drawings import check_drawings
 
 
 @pytest.fixture

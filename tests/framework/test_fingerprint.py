@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from framework import make
-from framework.fingerprint import fingerprint
+from framework.base.fingerprint import fingerprint
 from tests.conftest import ROOT
 
 CELL = """
@@ -106,7 +106,7 @@ def test_it_is_the_same_in_any_process_and_folder_and_needs_no_numba(tmp_path):
     script = """
 import sys, game
 from framework import make
-from framework.fingerprint import fingerprint
+from framework.base.fingerprint import fingerprint
 print(fingerprint(game.Game, game.data), "numba" in sys.modules)
 print([fingerprint(type(make("env", name))) for name in ("go", "maze", "gridworld", "soccer")])
 """

@@ -11,7 +11,7 @@ from hydra.experimental.callback import Callback
 
 import framework
 from framework import Evaluator, Options, UsageError
-from framework.cli import main
+from framework.running.cli import main
 from tests.conftest import ROOT
 
 JOB = ("env=counter", "planner=say", "evaluator=probe", "wandb.mode=disabled")

@@ -4,8 +4,8 @@ import sys
 import numpy as np
 import pytest
 
-from framework.checkpoints import on_stop_signal
 from framework.compiled import Batch
+from framework.running import on_stop_signal
 from tests.toys import Counter, CounterOptions
 
 

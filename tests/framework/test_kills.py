@@ -14,8 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import framework
-from framework.cli import main
 from framework.registry import registry
+from framework.running.cli import main
 
 GO = ("env=go", "env.size=3", "planner=random", "evaluator.games=3")
 JOBS = {

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import framework
-from framework import CHANCE, NOBODY, Environment, Options, RulesError, make, mistakes, testing
+from framework import CHANCE, NOBODY, Environment, Options, RulesError, make, testing
+from framework.base import mistakes
 from framework.compiled import Batch, Rules
 from tests.conftest import ROOT
 from tests.framework.nim import nim

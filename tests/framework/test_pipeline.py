@@ -13,7 +13,7 @@ from hydra.core.global_hydra import GlobalHydra
 
 import framework
 from framework import Environment, Evaluator, Options, Tracker, UsageError
-from framework.cli import main
+from framework.running.cli import main
 from tests.toys import Counter
 
 QUICK = ("env=maze", "planner=frontier", "env.size=12", "env.move_limit=20", "evaluator.episodes=5")

@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 
 import framework
-from framework import Evaluator, FullPath, Options, UsageError, provenance
-from framework.cli import main
+from framework import Evaluator, FullPath, Options, UsageError
 from framework.registry import registry
+from framework.running import provenance
+from framework.running.cli import main
 from tests import toys as toy_components
 
 BOARD = ("env=tic_tac_toe", "evaluator.games=4")

@@ -7,8 +7,8 @@ import pytest
 import framework
 from framework import Planner, UsageError, hookimpl
 from framework import registry as registry_module
-from framework.cli import main
 from framework.registry import registry
+from framework.running.cli import main
 from tests.toys import ALL, Counter, Mimic, Say
 
 JOB = ("env=counter", "planner=say", "evaluator=once")

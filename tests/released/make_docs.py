@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 import framework
-from framework.composition import GROUPS, Composer
+from framework.config import GROUPS, Composer
 from framework.hooks import Hooks
 from framework.registry import KINDS, registry, schema_of
 from tests.docs.pages import PAGES, examples

@@ -10,9 +10,9 @@ import tarfile
 from pathlib import Path
 from unittest.mock import patch
 
-from framework.checkpoints import Checkpoints
-from framework.cli import main
 from framework.plugins.evaluators.log import Log
+from framework.running import Checkpoints
+from framework.running.cli import main
 
 PLACEHOLDER = "/RUNS"
 

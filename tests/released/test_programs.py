@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 import framework
-from framework.cli import main
-from framework.composition import Composer
+from framework.config import Composer
 from framework.registry import registry
+from framework.running.cli import main
 from tests.docs.pages import Example
 from tests.docs.reader import PLAYOUT, Reader, arguments_of, check_options, small_budgets
 from tests.released import make_docs

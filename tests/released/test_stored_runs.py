@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 import framework
-from framework.cli import main
+from framework.running.cli import main
 from tests.released.make_runs import FINISHED
 
 # Their stored numbers fix their play, whatever happens to the defaults and the searches.
@@ -98,7 +98,7 @@ def test_a_report_shows_every_finished_run_with_its_stored_figures(stored, capsy
 
 @pytest.mark.parametrize("learner", ["q_learning", "dqn", "alphazero"])
 def test_a_stopped_training_carries_on_from_its_checkpoint(stored, learner, monkeypatch):
-    from framework.checkpoints import Checkpoints
+    from framework.running import Checkpoints
 
     restored, enter = [], Checkpoints.__enter__
 

@@ -15,12 +15,12 @@ from framework import (
     Agent,
     Component,
     Environment,
+    RulesError,
     State,
     UsageError,
     derive_seed,
     stop_if_asked,
 )
-from framework.errors import RulesError
 
 SEATS = (0, 1)
 MOST_GAMES, LONGEST_OPENING = 1_000_000, 1000

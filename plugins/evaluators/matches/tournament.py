@@ -20,8 +20,8 @@ from framework import (
     Seat,
     UsageError,
     make_seat,
+    suggest,
 )
-from framework.errors import suggest
 from framework.needs import TWO_PLAYERS
 
 from .games import LONGEST_OPENING, MOST_GAMES, Game, Pairing, check_openings, with_truncation

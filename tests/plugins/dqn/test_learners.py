@@ -186,7 +186,7 @@ def test_a_stopped_and_resumed_run_equals_an_unbroken_one(run, signal_at_slice, 
 
 
 def test_a_student_resumes_without_training_its_teacher_again(run, signal_at_slice, tmp_path, monkeypatch):
-    monkeypatch.setattr("framework.checkpoints.WORTH_SAVING_SECONDS", 0)
+    monkeypatch.setattr("framework.running.checkpoints.WORTH_SAVING_SECONDS", 0)
     options = [f"learner.{seat}{option}" for seat in ("", "teacher.") for option in SMALL]
     job = (*WORLD, "learner=distill", *options)
     unbroken = run(*job)

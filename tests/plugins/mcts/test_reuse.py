@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 import framework
-from framework import UsageError
+from framework import UsageError, in_threads
 from framework.compiled import Batch
 from framework.plugins.evaluators.matches.games import Pairing
 from framework.plugins.mcts import reuse
-from framework.workers import in_threads
 
 from .worlds import Graph, InPython, Move, Slow, every_planner, node_bytes, plan
 

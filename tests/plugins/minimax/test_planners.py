@@ -14,9 +14,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from open_spiel.python.algorithms.minimax import alpha_beta_search
 
-from framework import UsageError, make
+from framework import UsageError, in_threads, make
 from framework.plugins.minimax import planners
-from framework.workers import in_threads
 
 PLANNERS = ("minimax", "alpha_beta")
 

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from framework import Estimate
-from framework.cli import main
 from framework.plugins.reports.factors import find_factors, independent
 from framework.plugins.reports.over_seeds import iqm_over_seeds, mean_over_seeds
+from framework.running.cli import main
 from framework.statistics import proportion
 
 NAN = float("nan")

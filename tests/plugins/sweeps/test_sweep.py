@@ -10,9 +10,8 @@ import pytest
 import yaml
 
 from framework import Evaluator, Options, UsageError
-from framework.checkpoints import on_stop_signal
-from framework.cli import main
-from framework.pipeline import sole_user
+from framework.running import on_stop_signal, sole_user
+from framework.running.cli import main
 from tests.conftest import ROOT
 
 PLUGIN = '''

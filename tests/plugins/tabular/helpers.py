@@ -6,8 +6,7 @@ import numpy as np
 
 from framework import CHANCE, NOBODY, Environment, Options, make
 from framework.compiled import Batch
-from framework.composition import Composer, plain
-from framework.job import build_job
+from framework.config import Composer, build_job, plain
 from framework.plugins.tabular.exploitability import measure, strategies_of
 from framework.plugins.tabular.model import build_model
 

@@ -3,8 +3,8 @@ import pytest
 
 import framework
 from framework import UsageError, make
-from framework.checkpoints import Checkpoints
 from framework.plugins.tabular import table
+from framework.running import Checkpoints
 from tests.plugins.tabular.helpers import (
     END,
     GAMBLE,

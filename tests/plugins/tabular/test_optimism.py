@@ -5,9 +5,9 @@ import pytest
 
 import framework
 from framework import make
-from framework.checkpoints import Checkpoints
 from framework.plugins.tabular import learners, optimism
 from framework.plugins.tabular.table import contents
+from framework.running import Checkpoints
 from tests.plugins.tabular.helpers import (
     empty_map,
     fewest_moves,

@@ -3,8 +3,7 @@ import json
 import pytest
 
 import framework
-from framework import Replay, Table
-from framework.errors import RulesError
+from framework import Replay, RulesError, Table
 from framework.plugins.evaluators.matches.games import Game
 from framework.plugins.evaluators.matches.scores import seconds_per_move
 from tests.plugins.evaluators.matches.helpers import Pile, records, stopped, untimed

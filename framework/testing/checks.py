@@ -12,18 +12,18 @@ from typing import Any
 
 import numpy as np
 
-from . import mistakes
-from .agents import Agent, Decision, Learner, Seat
-from .compiled import Array, Batch, Record, call, compiled, new_stream
-from .compiled.trial import try_out
-from .component import Component
-from .context import Run
-from .environment import CHANCE, EVERYONE, NOBODY, Action, Environment, Position, State
-from .errors import RulesError
-from .evaluation import Evaluator
-from .seeds import derive_seed
-from .statistics import Estimate, flatten
-from .tracking import Journal
+from ..agents import Agent, Decision, Learner, Seat
+from ..base import mistakes
+from ..base.errors import RulesError
+from ..base.seeds import derive_seed
+from ..compiled import Array, Batch, Record, call, compiled, new_stream
+from ..compiled.trial import try_out
+from ..component import Component
+from ..environment import CHANCE, EVERYONE, NOBODY, Action, Environment, Position, State
+from ..evaluation import Evaluator
+from ..running.context import Run
+from ..running.journal import Journal
+from ..statistics import Estimate, flatten
 
 STARTS = 50  # that are compared, where the start is declared to be fixed
 

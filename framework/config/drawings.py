@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 from hydra.plugins.config_source import ConfigResult
 
-from .errors import UsageError
+from ..base.errors import UsageError
 
 COMMENT = re.compile(r"[ \t]+#([^#\n]*)")
 PROSE = re.compile(r"[aeiouy\d]|[^\W\x00-\x7f]", re.IGNORECASE)  # a vowel, a digit or another script's letter

@@ -14,11 +14,11 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from .errors import UsageError
-from .interrupts import SafeHandler
-from .registry import registry
-from .storage import FORMAT, check_format, replacing
-from .tracking import Journal
+from ..base.errors import UsageError
+from ..base.interrupts import SafeHandler
+from ..registry import registry
+from ..storage import FORMAT, check_format, replacing
+from .journal import Journal
 
 WORTH_SAVING_SECONDS = 2
 

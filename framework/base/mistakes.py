@@ -15,7 +15,7 @@ from .errors import RulesError
 from .movers import CHANCE, EVERYONE, NOBODY
 
 if TYPE_CHECKING:
-    from .environment import Environment
+    from ..environment import Environment
 
 CHANCE_LIMIT = 100_000  # moves in a row, after which CHANCE is taken to move for ever
 ODDS_TOLERANCE = 1e-5  # of their sum

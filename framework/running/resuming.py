@@ -11,11 +11,12 @@ from typing import Any
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import ChoiceSweep
 
+from ..base.errors import UsageError
+from ..base.ingredients import Reaching
+from ..config.composition import ACCEPT, config_mistakes
+from ..config.overrides import key_of, parsable, quoted
+from ..registry import printable, registry
 from . import provenance
-from .composition import ACCEPT, config_mistakes, key_of, parsable, quoted
-from .errors import UsageError
-from .ingredients import Reaching
-from .registry import printable, registry
 
 
 class NotRepeated(UsageError):

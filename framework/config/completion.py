@@ -8,8 +8,8 @@ from contextlib import suppress
 from hydra.core.plugins import Plugins
 from hydra.plugins.completion_plugin import CompletionPlugin
 
+from ..base.errors import UsageError
 from .composition import Composer, config_mistakes
-from .errors import UsageError
 
 BASH = {
     "install": r"""_playout_previous=${_playout_previous-$(complete -p python python3 2> /dev/null)}

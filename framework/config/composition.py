@@ -7,15 +7,9 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, cast
 
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
-from hydra._internal.config_repository import ConfigRepository
-from hydra._internal.config_search_path_impl import ConfigSearchPathImpl
-from hydra._internal.sources_registry import SourcesRegistry
 from hydra.core.config_search_path import ConfigSearchPath
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.object_type import ObjectType
-from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.core.plugins import Plugins
 from hydra.core.utils import setup_globals
 from hydra.errors import HydraException, MissingConfigException
@@ -26,8 +20,10 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from .errors import UsageError, notify, suggest
-from .registry import KINDS, registry
+from ..base.errors import UsageError, notify, suggest
+from ..registry import KINDS, registry
+from .hydra_private import ConfigLoaderImpl, ConfigRepository, ConfigSearchPathImpl, SourcesRegistry
+from .overrides import key_of, parsable
 
 CONFIG_PATH = "pkg://framework.conf"
 GROUPS = (*KINDS, "experiment")
@@ -170,25 +166,6 @@ class Composer:
             )
             if own.is_file() and built_in.is_file() and not own.samefile(str(built_in)):
                 notify(f"{own} is not read, since {group}={name} is built in. Rename the file to use it.")
-
-
-def key_of(override: str) -> str:
-    return override.partition("=")[0].lstrip("+~")
-
-
-def quoted(text: object) -> str:
-    return QuotedString(str(text), Quote.single).with_quotes()
-
-
-def parsable(value: str) -> str:
-    """The value of an override, in quotes if Hydra would not take it as typed."""
-    if "," in value and re.fullmatch(r"""[^\[({'"]*\w \w[^\[({'"]*""", value):  # a sentence, not a sweep
-        return quoted(value)
-    try:
-        OverridesParser.create().parse_override(f"key={value}")
-    except HydraException:  # a path or a sentence with characters that Hydra's grammar lacks
-        return quoted(value)
-    return value
 
 
 def plain(config: DictConfig) -> dict[str, Any]:

@@ -12,25 +12,24 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from hydra._internal.callbacks import Callbacks
 from hydra.core.utils import env_override, run_job
 from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
-from . import provenance, storage
-from .agents import Learner, Planner
+from .. import storage
+from ..agents import Learner, Planner
+from ..base.errors import UsageError, notify
+from ..config.composition import Composer, as_hydra_config, config_mistakes, plain
+from ..config.hydra_private import Callbacks
+from ..config.job import Job, build_job
+from ..evaluation import Result
+from ..registry import registry
+from . import provenance
 from .checkpoints import on_stop_signal
-from .composition import Composer, as_hydra_config, config_mistakes, plain
 from .context import Run, store_trained
-from .errors import UsageError, notify
-from .evaluation import Result
-from .job import Job, build_job
-from .registry import registry
+from .journal import Journal
 from .resuming import Consent, as_overrides, is_under, refuse_changes, resume_command, resumed
-from .tracking import Journal
-
-__all__ = ["FAILURE", "execute", "job_in", "record_failure", "resume_command", "run", "run_one", "sole_user"]
 
 FAILURE = "failure.json"
 SURROUNDINGS = ("hydra.callbacks", "hydra.job")  # no part of a stored config, so a resume says them again

@@ -10,18 +10,18 @@ from typing import Any, Self
 
 from pydantic import Field, create_model, field_validator
 
-from .agents import Learner, Seat
-from .component import Component, Options
+from ..agents import Learner, Seat
+from ..base.errors import UsageError, suggest
+from ..base.ingredients import Ingredients, Reaching
+from ..component import Component, Options
+from ..environment import Environment
+from ..evaluation import Evaluator
+from ..needs import EnvironmentUser
+from ..registry import KINDS, SEAT_KINDS, registry, schema_of
+from ..storage import MANIFEST, SavedAgent
+from ..tracking import Tracker
 from .composition import Composer, plain
-from .environment import Environment
-from .errors import UsageError, suggest
-from .evaluation import Evaluator
-from .ingredients import Ingredients, Reaching
-from .needs import EnvironmentUser
-from .provenance import leaves
-from .registry import KINDS, SEAT_KINDS, registry, schema_of
-from .storage import MANIFEST, SavedAgent
-from .tracking import Tracker
+from .overrides import leaves
 
 Node = dict[str, Any]
 CHECKED = "checked"  # no field of Settings, where that name is a method's

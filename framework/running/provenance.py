@@ -13,21 +13,21 @@ from importlib import import_module, metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from . import storage
-from .errors import UsageError, notify
-from .hooks import PROJECT
-from .ingredients import DIGEST_LENGTH
-from .registry import BUILT_IN, registry
+from .. import storage
+from ..base.errors import UsageError, notify
+from ..base.ingredients import DIGEST_LENGTH
+from ..config.overrides import leaves
+from ..hooks import PROJECT
+from ..registry import BUILT_IN, registry
 
 if TYPE_CHECKING:
-    from .job import Job
+    from ..config.job import Job
 
 RECORD = "run.json"
 LARGEST_READ = 2**26  # bytes of a file that go into its digest, beside its size
 DERIVED = (".*", "summary.*", "figures", "wandb")  # these appear in a folder without changing what it says
 
 Record = dict[str, Any]
-Leaves = dict[tuple[str, ...], Any]
 
 
 def read(folder: Path) -> Record | None:
@@ -94,15 +94,6 @@ def write(folder: Path, record: Record, repeat: list[str]) -> None:
     storage.write_text(folder / RECORD, text + "\n")
 
 
-def leaves(config: Mapping[str, Any]) -> Leaves:
-    """Each value that is no mapping, by the keys that lead to it."""
-    found: Leaves = {}
-    for key, value in config.items():
-        inner = leaves(value) if isinstance(value, Mapping) else {(): value}
-        found |= {(str(key), *keys): leaf for keys, leaf in inner.items()}
-    return found
-
-
 def digest(paths: Iterable[Path], but: Path | None = None) -> str | None:
     """Of what files and folders hold, wherever they lie, without the folder `but`. None for no file."""
     total, is_empty = sha256(), True
@@ -132,7 +123,7 @@ def _versions(plugins: tuple[str, ...]) -> dict[str, str]:
         with suppress(metadata.PackageNotFoundError):
             found[name] = metadata.version(name)
     # A checkout keeps its version number while its code changes.
-    roots = (Path(__file__).parent, Path(import_module(BUILT_IN).__path__[0]))
+    roots = (Path(__file__).parents[1], Path(import_module(BUILT_IN).__path__[0]))
     sources = dict.fromkeys(path for root in roots for path in sorted(root.rglob("*.py")))
     return found | {PROJECT: f"{found[PROJECT]}+{digest(sources)}"}
 

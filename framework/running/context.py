@@ -11,18 +11,18 @@ from typing import Any
 
 from tqdm import tqdm
 
-from .agents import Agent, Learner, Seat
+from ..agents import Agent, Learner, Seat
+from ..base.errors import notify
+from ..base.exhibits import Exhibit
+from ..base.seeds import derive_seed
+from ..base.workers import Item, Outcome, in_threads
+from ..environment import Environment
+from ..evaluation import Metrics
+from ..statistics import flatten
+from ..storage import AGENT, CHECKPOINTS, SEATS, SavedAgent, holds_records, save_agent
 from .checkpoints import NUMPY, Checkpoints, Codec
-from .environment import Environment
-from .errors import notify
-from .evaluation import Metrics
-from .exhibits import Exhibit
+from .journal import Journal
 from .provenance import digest
-from .seeds import derive_seed
-from .statistics import flatten
-from .storage import AGENT, CHECKPOINTS, SEATS, SavedAgent, holds_records, save_agent
-from .tracking import Journal
-from .workers import Item, Outcome, in_threads
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ import textwrap
 from collections.abc import Sequence
 
 import hydra
-from hydra._internal.utils import get_args_parser
 from hydra.core.plugins import Plugins
 
-from .composition import CONFIG_PATH, GROUPS, Composer, SearchPath, config_mistakes
-from .errors import UsageError, notify
+from ..base.errors import UsageError, notify
+from ..config.composition import CONFIG_PATH, GROUPS, Composer, SearchPath, config_mistakes
+from ..config.hydra_private import get_args_parser
+from ..registry import DISK_FULL, registry
 from .pipeline import run_one
-from .registry import DISK_FULL, registry
 
 HYDRA_VERSION = "1.3"
 EXAMPLES = """\
@@ -71,7 +71,7 @@ def _launch(arguments: Sequence[str]) -> int:
     hydra.version.setbase(HYDRA_VERSION)
     composer = Composer(given.config_dir)
     if given.shell_completion:
-        from .completion import complete
+        from ..config.completion import complete
 
         complete(composer, given.overrides)
         return 0

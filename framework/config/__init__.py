@@ -1,0 +1,26 @@
+"""Composes a job's config with Hydra, checks it, and builds what it names."""
+
+from .composition import ACCEPT, GROUPS, OBJECTIVES, Composer, as_hydra_config, config_mistakes, plain
+from .hydra_private import BasicSweeper, Callbacks
+from .job import Job, build_job, with_defaults
+from .overrides import Leaves, key_of, leaves, parsable, quoted
+
+__all__ = [
+    "ACCEPT",
+    "GROUPS",
+    "OBJECTIVES",
+    "BasicSweeper",
+    "Callbacks",
+    "Composer",
+    "Job",
+    "Leaves",
+    "as_hydra_config",
+    "build_job",
+    "config_mistakes",
+    "key_of",
+    "leaves",
+    "parsable",
+    "plain",
+    "quoted",
+    "with_defaults",
+]

@@ -1,0 +1,55 @@
+"""Writes each file beside its target and renames it, so that none is ever half there."""
+
+import json
+import math
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ..base.errors import UsageError
+
+FORMAT = 1
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """A path to write, which becomes `target` once the block has succeeded."""
+    draft = target.with_name(f".{target.name}.partial")
+    remove(draft)
+    try:
+        yield draft
+        for path in filter(Path.is_file, [draft, *draft.rglob("*")]):
+            with path.open("r+b") as file:
+                os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        remove(draft)
+
+
+def write_text(target: Path, text: str) -> None:
+    with replacing(target) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def to_json(record: Mapping[str, Any], indent: int | None = None) -> str:
+    """A record with its format number, and null for each number that is not finite."""
+    return json.dumps(_finite({"format": FORMAT, **record}), indent=indent) + "\n"
+
+
+def check_format(found: object, supported: int, path: Path) -> None:
+    if found != supported:
+        raise UsageError(f"{path} has format {found!r}, and this release reads {supported}. Upgrade Playout.")
+
+
+def remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    path.unlink(missing_ok=True)
+
+
+def _finite(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _finite(item) for key, item in value.items()}
+    return None if isinstance(value, float) and not math.isfinite(value) else value

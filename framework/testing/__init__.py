@@ -1,0 +1,21 @@
+"""Checks that a plugin keeps the contracts, for its own tests."""
+
+from .checks import (
+    BrokenContract,
+    BrokenRules,
+    check_environment,
+    check_evaluator,
+    check_learner,
+    check_planner,
+    trial_run,
+)
+
+__all__ = [
+    "BrokenContract",
+    "BrokenRules",
+    "check_environment",
+    "check_evaluator",
+    "check_learner",
+    "check_planner",
+    "trial_run",
+]

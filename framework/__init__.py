@@ -6,6 +6,7 @@ from . import _startup  # noqa: F401
 from .agents import Agent, Decision, Learner, Planner, Seat
 from .base.errors import RulesError, UsageError, notify, suggest
 from .base.exhibits import Exhibit, Frame, Plot, Replay, Table, Text
+from .base.exports import lazy_exports
 from .base.seeds import derive_seed
 from .base.workers import in_threads, stop_if_asked
 from .component import Component, FullPath, Options
@@ -60,6 +61,7 @@ __all__ = [
     "derive_seed",
     "hookimpl",
     "in_threads",
+    "lazy_exports",
     "make",
     "make_seat",
     "notify",

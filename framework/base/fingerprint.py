@@ -64,9 +64,10 @@ class Survey:
                 self._hash.update(self._text(self.parts(self._pending.popleft())).encode())
             # A module may be passed from one function to another, so any attribute may be meant for it.
             for module, done in list(self._modules.items()):
-                for name in sorted((self._attributes & vars(module).keys()) - done):
+                lazy = vars(module).get("__all__", ()) if self.is_followed(module.__name__) else ()
+                for name in sorted((self._attributes & {*vars(module), *lazy}) - done):
                     done.add(name)
-                    if self._counts(module, member := vars(module)[name]):
+                    if self._counts(module, member := getattr(module, name, None)):
                         self._hash.update(self._text((name, member)).encode())
 
     def digest(self) -> str:

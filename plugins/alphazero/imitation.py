@@ -8,7 +8,7 @@ import numpy as np
 from framework import Environment, stop_if_asked
 from framework.compiled import Array
 
-from ..mcts.forest import ILLEGAL
+from ..mcts import ILLEGAL
 from ..records.reading import read_records
 
 

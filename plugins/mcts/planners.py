@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from typing import Any, ClassVar, Self, TypeVar
 
 from framework import Decision, Environment, Planner, State, UsageError
-from framework.compiled import Array, Batch
+from framework.compiled import Array, Batch, Rules
 from framework.needs import LISTED_ACTIONS, NO_CHANCE, PERFECT_INFORMATION, SIMULATION, TURNS
 
 from .backup import Mean, Sampling
@@ -54,9 +54,9 @@ class TreeSearch(Planner):
         return self._configured((USUAL_PARTS | self.own_parts)[kind])
 
     def check(self, env: Environment) -> None:
-        if env in self._fitting:
-            return
         super().check(env)
+        if env.rules in self._fitting:
+            return
         if needs_a_key(env):
             raise UsageError(
                 f"{self.name} does not fit {env.name}: it plans for each outcome of a noisy move, and cannot "
@@ -75,7 +75,7 @@ class TreeSearch(Planner):
         for part in parts.values():
             part.check(env)
             part.check_beside(parts)
-        self._fitting[:] = [env]
+        self._fitting[:] = [env.rules]
 
     def decide(self, env: Environment, state: State, player: int, seed: int) -> Decision:
         iterations, seconds = self.options.iterations, self.options.seconds
@@ -88,7 +88,7 @@ class TreeSearch(Planner):
             search = self._idle.pop()
         except IndexError:
             search = None
-        if search is None or search.env is not env:
+        if search is None or search.rules is not env.rules:
             search = self._new_search(env, iterations)
         search.restart(state, seed)
         decision = search.run(iterations, seconds)
@@ -117,11 +117,12 @@ class TreeSearch(Planner):
 
     @cached_property
     def _idle(self) -> list[Search]:
-        """Building a search takes longer than a small one runs, and so does checking the parts."""
+        """Building a search takes longer than a small one runs."""
         return []
 
     @cached_property
-    def _fitting(self) -> list[Environment]:
+    def _fitting(self) -> list[Rules]:
+        """Of the environment that was last checked. Its rules are made anew when one of its facts changes."""
         return []
 
     @cached_property

@@ -45,7 +45,7 @@ class Memory(threading.local):
         seconds: float | None,
     ) -> Decision:
         turns = self._turns.pop(state.mover, None)  # a search that raises is not put back
-        if turns is None or turns[0].search.env is not env:
+        if turns is None or turns[0].search.rules is not env.rules:
             turns = Turn(new_search()), Turn(new_search())
             _warm_up(turns[0].search)
         started = perf_counter()

@@ -35,6 +35,7 @@ class Search:
     def __init__(self, forest: Forest, forgets: bool = False) -> None:
         """The `forest` has one tree. It `forgets` its evaluations at each move if a network may change."""
         self.forest, self.env, self._forgets = forest, forest.env, forgets
+        self.rules = forest.env.rules  # for whose facts the arrays are made
         self.tree, self.walk, self.parts = (row(own, 0) for own in (forest.trees, forest.walks, forest.parts))
         self._is_stopped = self._is_spoilt = False
         self._running = Lock()

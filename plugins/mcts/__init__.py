@@ -1,33 +1,53 @@
 """Monte Carlo tree search: one compiled loop, and the parts that it is made of. See docs/parts.md."""
 
-from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
-from framework import Factory, hookimpl
+from framework import Factory, hookimpl, lazy_exports
 
-# The public names, by module. Every run imports this file, so they are imported on first use.
-PUBLIC = {
-    "backup": ("Backup",),
-    "evaluation": ("Evaluation",),
-    "guided": ("GuidedSearch",),
-    "loop": ("ILLEGAL",),
-    "needs": ("DUEL", "HEURISTIC"),
-    "part": ("Part", "Room"),
-    "planners": ("TreeSearch",),
-    "playout": ("Playout",),
-    "root": ("BY_SELECTION", "RootPolicy"),
-    "selection": ("Selection", "TreePolicy"),
-    "tree": ("NONE", "ROOT", "Tree", "children", "is_proven", "mean", "untried_child"),
-    "walk": ("Walk", "earned"),
-}
-__all__ = [name for names in PUBLIC.values() for name in names]
+if TYPE_CHECKING:
+    from .backup import Backup
+    from .evaluation import Evaluation
+    from .evaluation.network import Network
+    from .guided import GuidedSearch
+    from .loop import ILLEGAL
+    from .needs import DUEL, HEURISTIC
+    from .part import Part, Room
+    from .planners import TreeSearch, Uct
+    from .playout import Playout
+    from .root import BY_SELECTION, RootPolicy
+    from .selection import Selection, TreePolicy
+    from .tree import NONE, ROOT, Tree, children, is_proven, mean, untried_child
+    from .walk import Walk, earned
+else:
+    __getattr__ = lazy_exports(__name__)
 
-
-def __getattr__(name: str) -> Any:
-    for module, names in PUBLIC.items():
-        if name in names:
-            return getattr(import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__all__ = [
+    "BY_SELECTION",
+    "DUEL",
+    "HEURISTIC",
+    "ILLEGAL",
+    "NONE",
+    "ROOT",
+    "Backup",
+    "Evaluation",
+    "GuidedSearch",
+    "Network",
+    "Part",
+    "Playout",
+    "Room",
+    "RootPolicy",
+    "Selection",
+    "Tree",
+    "TreePolicy",
+    "TreeSearch",
+    "Uct",
+    "Walk",
+    "children",
+    "earned",
+    "is_proven",
+    "mean",
+    "untried_child",
+]
 
 
 def _here(**places: str) -> dict[str, Factory]:

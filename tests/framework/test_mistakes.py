@@ -183,7 +183,7 @@ def test_a_job_never_blames_the_agent(agent, install, run):
             run(f"env={name}", agent)
 
 
-@pytest.mark.parametrize("name", ["uct", "grave", "sh", "alpha_beta"])
+@pytest.mark.parametrize("name", ["uct", "grave", "sh", "gumbel", "alpha_beta"])
 def test_a_search_winds_down_from_a_mistake_at_any_call(name):
     def failing(rule):
         return lambda self, *given: None if next(self.calls) == 0 else rule(self, *given)

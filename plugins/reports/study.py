@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -15,7 +15,6 @@ from framework.statistics import Unvaried
 from .factors import Factor, find_factors, independent, is_number, varied_keys
 from .over_seeds import UNKNOWN, iqm_over_seeds, mean_over_seeds
 from .survey import Setting, Settings, StoredRun, has_interval
-from .unvaried import joined
 
 MEASURED = "measured"  # whose numbers a row holds, where runs measure others beside their agent
 HEADLINES = 3
@@ -60,7 +59,7 @@ class Study:
     def __init__(self, runs: Sequence[StoredRun]) -> None:
         self.left_out: dict[Path, str] = {run.folder: run.problem for run in runs if run.problem}
         by_config: dict[frozenset[tuple[str, Setting]], dict[int, StoredRun]] = defaultdict(dict)
-        for run in (replace(run, metrics=joined(run.metrics)) for run in runs):
+        for run in runs:
             if not run.problem:
                 first = by_config[frozenset(run.settings.items())].setdefault(run.seed, run)
                 if first is not run:  # it is no new evidence

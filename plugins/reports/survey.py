@@ -16,6 +16,8 @@ from framework.registry import KINDS, registry
 from framework.running import FAILURE, provenance
 from framework.storage import CONFIG, FORMAT, METRICS, RESULT, check_format
 
+from .unvaried import joined
+
 Setting = str | float | bool | None
 Settings = dict[str, Setting]
 Curve = dict[float, Estimate]  # by step
@@ -99,7 +101,8 @@ def read_run(folder: Path) -> StoredRun:
         is_of_today = origin and origin["made_with"][-1]["versions"] == provenance.versions()
         settings = _settings(record["config"] if is_of_today else _with_newer_options(record["config"]))
         settings |= _digests(origin, settings) if origin else {}
-        return StoredRun(folder, settings, int(record["config"]["seed"]), _estimates(record["metrics"]))
+        metrics = joined(_estimates(record["metrics"]))
+        return StoredRun(folder, settings, int(record["config"]["seed"]), metrics)
     except UsageError as error:
         return StoredRun(folder, problem=str(error))
     except DAMAGE:

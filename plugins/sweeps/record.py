@@ -14,7 +14,7 @@ from framework.config import OBJECTIVES, Composer, key_of
 from framework.registry import registry
 from framework.running import NotRepeated, is_under, refuse_changes
 
-from . import SWEEP
+from .request import SWEEP
 
 LAUNCHER = ("hydra/launcher", "hydra.launcher")
 FREE_IN_A_SWEEP = (*registry().free_keys(), *LAUNCHER, *OBJECTIVES, "hydra.sweeper.n_trials")

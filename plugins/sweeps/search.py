@@ -2,16 +2,13 @@
 
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from copy import deepcopy
 from functools import reduce
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import IntervalSweep, Override
-from hydra.core.plugins import Plugins
-from hydra.core.utils import JobReturn, JobStatus, configure_log
+from hydra.utils import instantiate
 from omegaconf import OmegaConf
 
 from framework import UsageError, notify, storage, suggest
@@ -21,24 +18,32 @@ from framework.running import NotRepeated, is_under
 from framework.statistics import flatten
 
 from ..reports.survey import read_run
-from .launch import Launch
+from ..reports.unvaried import is_unbounded
+from .launch import Launcher
+from .space import combinations, sample_jobs, suggest_value
+from .sweep import Sweep
 
 if TYPE_CHECKING:
-    from .sweep import Sweep
+    from optuna import Study, Trial
 
-SAMPLES = 50  # of a long range, checked before the search
+BASIC_OPTIONS = {"_target_", "max_batch_size", "params"}
+
+Points = dict[str, dict[str, Any]]  # the searched values of each job, by its folder's name
 
 
-def wants_search(sweep: "Sweep") -> bool:
-    sweeper = sweep.config.hydra.sweeper._target_.rpartition(".")[2]
-    objectives = sweep.objectives
-    if sweeper not in ("BasicSweeper", "OptunaSweeper"):
-        raise UsageError(f"{sweeper} is not supported. Choose hydra/sweeper=basic or hydra/sweeper=optuna.")
-    if sweeper == "OptunaSweeper" and len(objectives) != 1:
+def wants_search(sweep: Sweep) -> bool:
+    """Whether the sweeper has a sampler to choose jobs with. It must fit the objective and the values."""
+    sweeper, objectives = sweep.config.hydra.sweeper, sweep.objectives
+    has_sampler = "sampler" in sweeper
+    if not has_sampler and not BASIC_OPTIONS.issuperset(sweeper):
+        raise UsageError(
+            f"{sweeper._target_} is not supported. Choose hydra/sweeper=basic or optuna."
+        )
+    if has_sampler and len(objectives) != 1:
         raise UsageError("Optuna needs one metric: set either maximize=METRIC or minimize=METRIC.")
-    if sweeper == "BasicSweeper" and objectives:
+    if not has_sampler and objectives:
         raise UsageError(f"{objectives[0]} needs hydra/sweeper=optuna.")
-    if sweeper == "BasicSweeper" and any(override.is_interval_sweep() for override in sweep.parsed):
+    if not has_sampler and any(override.is_interval_sweep() for override in sweep.parsed):
         raise UsageError(
             "A grid cannot list an interval. Add maximize=METRIC or minimize=METRIC to search it."
         )
@@ -46,17 +51,17 @@ def wants_search(sweep: "Sweep") -> bool:
 
 
 class Search:
-    """Stands in for the launcher of Hydra's Optuna sweeper."""
+    """Asks Optuna for a batch of trials, runs them as jobs, and tells it their values."""
 
-    def __init__(self, sweep: "Sweep") -> None:
-        self._sweep, self._launch = sweep, Launch(sweep)
+    def __init__(self, sweep: Sweep, launcher: Launcher) -> None:
+        self._sweep, self._launcher = sweep, launcher
         self._direction = sweep.objectives[0]
         self._metric = str(sweep.config[self._direction])
         self._values: dict[str, float] = {}
-        self._trials = 0
         self._first: tuple[Leaves, Leaves] = ({}, {})  # the first job's config: as of today, and as stored
 
-    def run(self) -> None:
+    def run(self) -> str | None:
+        """The name of the best job, if any gave the metric."""
         sweep, settings = self._sweep, self._sweep.config.hydra.sweeper
         if not any(override.is_sweep_override() for override in sweep.parsed):
             raise UsageError("There is nothing to search. Give a key a range, as in 'KEY=interval(0.1,2)'.")
@@ -67,61 +72,85 @@ class Search:
                 "Drop hydra.sweeper.storage. A search is stored in its folder, and resume= replays it "
                 "from there, so a database would get each trial twice."
             )
+        if settings.search_space is not None:
+            raise UsageError(
+                "Drop hydra.sweeper.search_space, and list the ranges in hydra.sweeper.params."
+            )
         self._check_metric([sweep.check(sweep.plan(0, own)[1]) for own in sample_jobs(sweep.parsed)])
-        if settings.sampler._target_.endswith("GridSampler"):
-            self._try_the_grid()
-        else:
-            self._ask_optuna()
+        # Hydra leaves the grid sampler unbuilt, since that one must be handed the values.
+        points = self._try_the_grid() if settings.sampler.get("_partial_") else self._ask_optuna()
         if not self._values:
             notify(f"No job gave a finite {self._metric}.")
-            return
-        best = self._best()
+            return None
+        best = (max if self._direction == "maximize" else min)(self._values, key=self._values.__getitem__)
+        record = {"name": "optuna", "best_params": points[best], "best_value": self._values[best]}
+        storage.write_text(sweep.folder / "optimization_results.yaml", OmegaConf.to_yaml(record))
         print(f"\nBest {self._metric}: {self._values[best]:.4g}, in {sweep.label(best)}")
         print("The best of many noisy results flatters: measure these values again with another seed.")
+        return best
 
-    def _ask_optuna(self) -> None:
+    def _ask_optuna(self) -> Points:
+        from optuna.trial import TrialState
+
         sweep, settings = self._sweep, self._sweep.config.hydra.sweeper
-        settings.direction, settings.params = self._direction, None
-        settings.max_failure_rate = 1.0  # a failed job loses no other
+        study, points = self._new_study(), {}
+        fixed = combinations([override for override in sweep.parsed if not override.is_sweep_override()])[0]
+        notify(f"Searching with {settings.n_trials} jobs in {sweep.folder}")
+        for start in range(0, settings.n_trials, settings.n_jobs):
+            trials = [study.ask() for _ in range(min(settings.n_jobs, settings.n_trials - start))]
+            names = self._run_batch([[*self._draw(trial), *fixed] for trial in trials], start)
+            for name, trial in zip(names, trials, strict=True):
+                points[name], value = trial.params, self._values.get(name)
+                study.tell(trial, value, TrialState.FAIL if value is None else TrialState.COMPLETE)
+        return points
+
+    def _new_study(self) -> "Study":
+        import optuna
+
+        settings = self._sweep.config.hydra.sweeper
         if settings.sampler.get("seed", 0) is None:
             settings.sampler.seed = 0
         with config_mistakes():
-            sweeper: Any = Plugins.instance().instantiate_sweeper(
-                hydra_context=sweep.context, task_function=print, config=sweep.config
-            )
-        sweeper.sweeper.launcher = self
-        configure_log(sweep.config.hydra.hydra_logging, sweep.config.hydra.verbose)
-        notify(f"Searching with {settings.n_trials} jobs in {sweep.folder}")
-        try:
-            sweeper.sweep(sweep.arguments)
-        except ValueError:  # how Optuna says that it has no best trial
-            if self._values or self._trials < settings.n_trials:
-                raise
+            sampler = instantiate(settings.sampler)
+        verbosity = optuna.logging.get_verbosity()
+        optuna.logging.set_verbosity(optuna.logging.WARNING)  # or it announces a study "in memory"
+        study = optuna.create_study(
+            sampler=sampler, study_name=settings.study_name, direction=self._direction
+        )
+        optuna.logging.set_verbosity(verbosity)
+        return study
 
-    def _try_the_grid(self) -> None:
+    def _draw(self, trial: "Trial") -> list[str]:
+        """The overrides of the values that Optuna suggests."""
+        for override in self._sweep.parsed:
+            if override.is_sweep_override():
+                suggest_value(trial, override)
+        if function := self._sweep.config.hydra.sweeper.custom_search_space:
+            with config_mistakes():
+                extend = instantiate({"_target_": function, "_partial_": True})
+            extend(self._sweep.config, trial)
+        return [f"{key}={value}" for key, value in trial.params.items()]
+
+    def _try_the_grid(self) -> Points:
         """As Optuna's grid sampler would. That one takes no seed, so a resume could not replay it."""
         sweep, settings = self._sweep, self._sweep.config.hydra.sweeper
         if any(override.is_interval_sweep() for override in sweep.parsed):
             raise UsageError("The grid sampler cannot list an interval. Give a list or a range(a,b,step).")
-        grid = sweep.combinations()
+        grid = combinations(sweep.parsed)
         random.Random(0).shuffle(grid)
         begun = list(sweep.jobs.values())
         points = list({self._point(own): own for own in [*begun, *grid]}.values())[: settings.n_trials]
         notify(f"Searching with {len(points)} jobs in {sweep.folder}")
         for start in range(0, len(points), settings.n_jobs):
-            self.launch(points[start : start + settings.n_jobs], start)
-        if self._values:
-            best = self._best()
-            chosen = OverridesParser.create().parse_overrides(sorted(self._point(sweep.jobs[best])))
-            values = {override.get_key_element(): override.value() for override in chosen}
-            record = {"name": "optuna", "best_params": values, "best_value": self._values[best]}
-            storage.write_text(sweep.folder / "optimization_results.yaml", OmegaConf.to_yaml(record))
+            self._run_batch(points[start : start + settings.n_jobs], start)
+        parse = OverridesParser.create().parse_overrides
+        return {
+            name: {own.get_key_element(): own.value() for own in parse(sorted(self._point(sweep.jobs[name])))}
+            for name in self._values
+        }
 
     def _point(self, overrides: Sequence[str]) -> frozenset[str]:
         return frozenset(override for override in overrides if key_of(override) in self._sweep.swept_keys)
-
-    def _best(self) -> str:
-        return (max if self._direction == "maximize" else min)(self._values, key=self._values.__getitem__)
 
     def _plan(self, number: int, overrides: Sequence[str]) -> tuple[str, dict[str, Any]]:
         """A trial's folder and config. A resumed search keeps the presets and defaults that it began with."""
@@ -141,19 +170,21 @@ class Search:
                 reduce(dict.__getitem__, key[:-1], config)[key[-1]] = stored[key]
         return name, config
 
-    def launch(self, job_overrides: Sequence[Sequence[str]], initial_job_idx: int) -> list[JobReturn]:
+    def _run_batch(self, trials: Sequence[Sequence[str]], first: int) -> list[str]:
+        """Run the jobs with these overrides, numbered from `first`, and give their names."""
         sweep, jobs = self._sweep, {}
-        for number, overrides in enumerate(job_overrides, initial_job_idx):
+        for number, overrides in enumerate(trials, first):
             name, config = self._plan(number, overrides)
             jobs[name] = overrides, config
         sweep.lay_out(jobs)
-        self._trials += len(jobs)
         # A failed job stays failed, since the later ones were chosen without its value.
         waiting = [name for name in jobs if not sweep.has_ended(name)]
-        for batch in [[name] for name in waiting] if self._launch.is_serial else filter(None, [waiting]):
-            self._launch(batch)
-            self._value(batch[0])  # the first result shows a mistake that `_check_metric` could not
-        return [JobReturn(status=JobStatus.COMPLETED, _return_value=self._value(name)) for name in jobs]
+        for batch in [[name] for name in waiting] if self._launcher.is_serial else filter(None, [waiting]):
+            self._launcher.launch(batch)
+            self._read_value(batch[0])  # the first result shows a mistake that `_check_metric` could not
+        for name in jobs:
+            self._read_value(name)
+        return list(jobs)
 
     def _check_metric(self, jobs: list[Job]) -> None:
         offers = [job.evaluator.metric_names(job.env) for job in jobs]
@@ -165,10 +196,13 @@ class Search:
                 + suggest(asked, names)
             )
 
-    def _value(self, name: str) -> float | None:
+    def _read_value(self, name: str) -> None:
         if (run := read_run(self._sweep.folder / name)).problem:
-            return None
+            return
         metrics = flatten(run.metrics)
+        for own, estimate in run.metrics.items():
+            if is_unbounded(estimate):  # else a job that succeeds every time would be dropped
+                metrics[f"{own}_low"] = metrics[f"{own}_high"] = estimate.value
         if self._metric not in metrics and not self._values:
             raise UsageError(
                 f"{self._direction}={self._metric}: the jobs have no such metric. "
@@ -177,24 +211,3 @@ class Search:
             )
         if math.isfinite(value := metrics.get(self._metric, math.nan)):
             self._values[name] = value
-        return self._values.get(name)
-
-
-def sample_jobs(overrides: list[Override]) -> Iterator[list[str]]:
-    """A few jobs that hold each listed value, and the ends and an inner point of each interval."""
-    choices = []
-    for override in overrides:
-        values: list[Any]
-        if isinstance(interval := override.value(), IntervalSweep):
-            values = [interval.start, interval.end]
-            if isinstance(interval.start, float) and interval.end is not None:
-                values.append(interval.start + (interval.end - interval.start) / math.pi)
-        elif override.is_sweep_override():
-            values = list(
-                islice(override.sweep_string_iterator(), SAMPLES if override.is_range_sweep() else None)
-            )
-        else:
-            values = [override.get_value_element_as_str()]
-        choices.append([f"{override.get_key_element()}={value}" for value in values])
-    for index in range(max(map(len, choices))):
-        yield [values[index % len(values)] for values in choices]

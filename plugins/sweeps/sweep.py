@@ -1,57 +1,30 @@
-"""A sweep: every job is checked and given a folder with its config, then Hydra's launcher runs the folders.
+"""A sweep: every job is checked and given a folder with its config, then a launcher runs the folders.
 
 The folders are the whole state, so a stopped sweep carries on by launching those without a result.
 """
 
-import math
-import shlex
-import signal
-from collections.abc import Sequence
-from contextlib import ExitStack, closing
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from hydra._internal.callbacks import Callbacks
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
 from hydra.types import HydraContext, RunMode
 from omegaconf import OmegaConf
 
-from framework import UsageError, notify, storage
-from framework.config import (
-    OBJECTIVES,
-    BasicSweeper,
-    Callbacks,
-    Composer,
-    Job,
-    as_hydra_config,
-    build_job,
-    config_mistakes,
-    key_of,
-    plain,
-)
+from framework import provenance, storage
+from framework.composition import OBJECTIVES, Composer, as_hydra_config, config_mistakes, key_of, plain
+from framework.errors import UsageError, notify
+from framework.job import Job, build_job
+from framework.pipeline import FAILURE, job_in, sole_user
 from framework.registry import registry
-from framework.running import (
-    FAILURE,
-    Consent,
-    NotRepeated,
-    as_overrides,
-    is_under,
-    job_in,
-    on_stop_signal,
-    provenance,
-    resume_command,
-    resumed,
-    sole_user,
-)
+from framework.resuming import Consent, as_overrides, resume_command
 
-from ..reports.survey import problem_of
-from . import SWEEP
-from .launch import Launch
 from .record import Record, last_of_each
-from .search import Search, wants_search
+from .request import SWEEP
 
-MAX_JOBS = 10_000
 FOLDER_KEY = "hydra.sweep.dir"
 FREE_KEYS = registry().free_keys()
 
@@ -95,23 +68,18 @@ class Sweep:
     def jobs(self) -> dict[str, list[str]]:
         return self.record.jobs
 
-    def run(self) -> bool:
-        """Whether every job has finished."""
+    @contextmanager
+    def at_work(self) -> Iterator[None]:
+        """The folder is locked from the first job's layout to the end of this block."""
         if not (self.folder / SWEEP).exists():
             storage.check_vacant(self.folder, FOLDER_KEY)
         try:
-            with on_stop_signal(signal.default_int_handler), self._held, as_hydra_config(self.config):
-                self.context.callbacks.on_multirun_start(config=self.config, config_name="config")
-                if wants_search(self):
-                    Search(self).run()
-                else:
-                    self._run_grid()
-                self.context.callbacks.on_multirun_end(config=self.config, config_name="config")
+            with self._held:
+                yield
         except (KeyboardInterrupt, OSError):
             if self._is_open:
-                notify(f"Stopped. {self._tally()}. Carry on with: {self.resume_command()}")
+                notify(f"Stopped. {self.tally()}. Carry on with: {self.resume_command()}")
             raise
-        return self._conclude()
 
     def plan(self, number: int, overrides: Sequence[str]) -> tuple[str, dict[str, Any]]:
         """The name of a job's folder, and its config, which is yet to be checked."""
@@ -167,62 +135,19 @@ class Sweep:
     def has_ended(self, name: str) -> bool:
         return self.has_finished(name) or self.has(name, FAILURE)
 
+    def swept(self, name: str) -> dict[str, str]:
+        """The values that set a job apart, by key."""
+        return {
+            key_of(own): own.partition("=")[2] for own in self.jobs[name] if key_of(own) in self.swept_keys
+        }
+
     def label(self, name: str) -> str:
-        """A job's name, with the values that set it apart."""
-        values = [override.lstrip("+") for override in self.jobs[name] if key_of(override) in self.swept_keys]
-        return f"Job {name} ({' '.join(values)})" if values else f"Job {name}"
+        values = " ".join(f"{key}={value}" for key, value in self.swept(name).items())
+        return f"Job {name} ({values})" if values else f"Job {name}"
 
-    def _run_grid(self) -> None:
-        launch = Launch(self)
-        self.lay_out(self._stored_grid() if self.consent else self._new_grid())
-        waiting = [name for name in self.jobs if not self.has_finished(name)]
-        notify(f"Running {len(waiting)} of {len(self.jobs)} jobs in {self.folder}")
-        size = self.config.hydra.sweeper.max_batch_size or MAX_JOBS
-        for start in range(0, len(waiting), size):
-            launch(waiting[start : start + size])
-
-    def combinations(self) -> list[list[str]]:
-        """The overrides of each job of the grid."""
-        sweeps = [
-            override.sweep_string_iterator() for override in self.parsed if override.is_sweep_override()
-        ]
-        count = math.prod(len(list(islice(values, MAX_JOBS + 1))) for values in sweeps)
-        if not 0 < count <= MAX_JOBS:
-            raise UsageError(f"A sweep has from 1 to {MAX_JOBS:,} jobs. Change its lists of values.")
-        return BasicSweeper.split_arguments(self.parsed, None)[0]
-
-    def _new_grid(self) -> Plans:
-        jobs: Plans = {}
-        for number, overrides in enumerate(self.combinations()):
-            name, config = self.plan(number, overrides)
-            if name in jobs:
-                raise UsageError(f"Two jobs would share {self.folder / name}. Drop hydra.sweep.subdir.")
-            jobs[name] = overrides, self.check(config).config
-        return jobs
-
-    def _stored_grid(self) -> Plans:
-        """The jobs as they were laid out, whatever has happened to presets and defaults since."""
-        changes = [
-            str(override.input_line)
-            for override in self.parsed
-            if is_under(str(override.input_line), FREE_KEYS) and not override.is_sweep_override()
-        ]
-        changed = plain(self.composer.compose(changes))
-        jobs: Plans = {}
-        refusal = None
-        for number, (name, overrides) in enumerate(self.jobs.items()):
-            try:
-                if not self.has(name, storage.CONFIG):  # deleted, to have it done again
-                    jobs[name] = overrides, self.check(self.plan(number, [*overrides, *changes])[1]).config
-                elif not self.has_finished(name):
-                    config = resumed(storage.read_config(self.folder / name), changed, changes)
-                    self.check(config, self.folder / name)
-                    jobs[name] = overrides, config
-            except NotRepeated as error:
-                refusal = error  # the last one lists the options of all jobs
-        if refusal:
-            raise refusal
-        return jobs
+    def tally(self) -> str:
+        finished = sum(self.has_finished(name) for name in self.jobs)
+        return f"{finished} of {len(self.jobs)} jobs have finished"
 
     def _open(self) -> None:
         if not self._is_open:
@@ -240,22 +165,6 @@ class Sweep:
         if changed and not self.accepts_changes and any(map(self.has_finished, self.jobs)):
             raise provenance.blending(self.folder, [f"{path} has other content" for path in changed])
         self.record.inputs |= now
-
-    def _tally(self) -> str:
-        finished = sum(self.has_finished(name) for name in self.jobs)
-        return f"{finished} of {len(self.jobs)} jobs have finished"
-
-    def _conclude(self) -> bool:
-        unfinished = [name for name in self.jobs if not self.has_finished(name)]
-        if unfinished:
-            notify("".join(f"\n{self.label(name)} {problem_of(self.folder / name)}" for name in unfinished))
-            if self.has(unfinished[0], FAILURE):
-                notify(f"Each failed job's folder has the details in {FAILURE}.")
-        print(f"\n{self._tally()}, in {self.folder}")
-        print(f"Compare them with: python -m framework report {shlex.quote(str(self.folder))}")
-        if unfinished and not self.objectives:
-            print(f"Try the others again with: {self.resume_command()}")
-        return not unfinished
 
 
 def _config_for(folder: Path, overrides: Sequence[str], config: dict[str, Any]) -> dict[str, Any]:

@@ -11,11 +11,13 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
-from hydra.experimental.callback import Callback
-from omegaconf import DictConfig, read_write
+from hydra.core.singleton import Singleton
+from hydra.core.utils import run_job, setup_globals
+from hydra.types import HydraContext
+from omegaconf import DictConfig
 
 from framework import notify, storage
 from framework.running import FAILURE, Consent, execute, job_in, on_stop_signal, record_failure, sole_user
@@ -35,12 +37,24 @@ class JobFailed(Exception):
 class Task:
     """What the launcher calls, in whichever process. The outcome is left in the job's folder."""
 
+    context: HydraContext
+    config: DictConfig  # the sweep's
     stop: Path
     consent: Consent | None  # None unless the sweep is resumed
     labels: dict[Path, str] = field(default_factory=dict)
-    numbers: dict[Path, int] = field(default_factory=dict)
     workers: int | None = None  # for jobs that set none
     sweep_process: str = PROCESS
+    hydra_state: Any = field(default_factory=Singleton.get_state)  # its schemas and resolvers
+
+    def start(self, number: int, overrides: list[str], identifier: str | None = None) -> None:
+        """Do a job as Hydra's launchers do: between the callbacks, and with the `hydra.job` settings."""
+        if self.sweep_process != PROCESS:
+            Singleton.set_state(self.hydra_state)
+            setup_globals()
+        config = self.context.config_loader.load_sweep_config(self.config, overrides)
+        config.hydra.job.num, config.hydra.job.id = number, identifier or str(number)
+        wants_logging = config.hydra.runtime.choices["hydra/job_logging"] != "disabled"
+        run_job(self, config, "hydra.sweep.dir", "hydra.sweep.subdir", self.context, wants_logging)
 
     def __call__(self, config: DictConfig) -> dict[str, float] | None:
         """The job's metrics, for Hydra's callbacks."""
@@ -70,15 +84,6 @@ class Task:
             raise JobFailed(f"{self.labels[folder]} {problem_of(folder)}") from error
         announce(self.labels[folder], folder)
         return result.metrics
-
-
-class Numbering(Callback):
-    """A launcher counts the jobs that it is given, which on a resume are not all of them."""
-
-    def on_job_start(self, config: DictConfig, *, task_function: Any, **_: Any) -> None:
-        for hydra in (config.hydra, cast(DictConfig, HydraConfig.get())):
-            with read_write(hydra):
-                hydra.job.num = task_function.numbers[Path(hydra.runtime.output_dir)]
 
 
 def announce(label: str, folder: Path) -> None:

@@ -15,7 +15,7 @@ from pgx.experimental import auto_reset
 import framework
 from framework import Table
 from framework.plugins.alphazero.network import SUMMARY_PLANES, PolicyValueNetwork
-from framework.plugins.alphazero.replay import Replay
+from framework.plugins.alphazero.replay import PositionBuffer
 from framework.plugins.alphazero.self_play import ROUND_MOVES, SelfPlay
 
 # Channels, blocks, games at once and simulations. The first row has the learner's defaults.
@@ -66,7 +66,7 @@ def our_move(network: PolicyValueNetwork, games: int, simulations: int) -> Calla
     game = framework.make("env", "connect_four")
     options = framework.make("learner", "alphazero", worlds=games, random_moves=0).options
     search = framework.make("planner", "gumbel", iterations=simulations, full=True, least_spread=1e-8)
-    return SelfPlay(game, options, search.guided_by(network), Replay(game, 100_000), seed=0).move
+    return SelfPlay(game, options, search.guided_by(network), PositionBuffer(game, 100_000), seed=0).move
 
 
 def their_move(network: PolicyValueNetwork, games: int, simulations: int) -> Callable[[], object]:

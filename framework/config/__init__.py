@@ -1,7 +1,7 @@
 """Composes a job's config with Hydra, checks it, and builds what it names."""
 
 from .composition import ACCEPT, GROUPS, OBJECTIVES, Composer, as_hydra_config, config_mistakes, plain
-from .hydra_private import BasicSweeper, Callbacks
+from .hydra_private import Callbacks
 from .job import Job, build_job, with_defaults
 from .overrides import Leaves, key_of, leaves, parsable, quoted
 
@@ -9,7 +9,6 @@ __all__ = [
     "ACCEPT",
     "GROUPS",
     "OBJECTIVES",
-    "BasicSweeper",
     "Callbacks",
     "Composer",
     "Job",

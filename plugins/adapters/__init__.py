@@ -1,9 +1,19 @@
 """Bridges to other libraries, each installed as an extra."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-from framework import Factory, UsageError, hookimpl
+from framework import Factory, hookimpl, lazy_exports
+
+if TYPE_CHECKING:
+    from .environment import WorldEnvironment
+    from .from_gymnasium import GymnasiumEnvironment
+    from .from_open_spiel import OpenSpielGame
+    from .from_pettingzoo import PettingZooEnvironment
+    from .worlds import World
+else:
+    __getattr__ = lazy_exports(__name__)
+
+__all__ = ["GymnasiumEnvironment", "OpenSpielGame", "PettingZooEnvironment", "World", "WorldEnvironment"]
 
 
 @hookimpl
@@ -13,24 +23,3 @@ def playout_environments() -> dict[str, Factory]:
         "open_spiel": f"{__name__}.from_open_spiel:OpenSpielGame",
         "pettingzoo": f"{__name__}.from_pettingzoo:PettingZooEnvironment",
     }
-
-
-@contextmanager
-def from_extra(extra: str) -> Iterator[None]:
-    """Around the imports that an extra provides."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise UsageError(
-            f"env={extra} needs {error.name}, which is not installed. "
-            f"Install Playout with its {extra} extra, as in: pip install '.[{extra}]'"
-        ) from None
-
-
-def check_joint_actions(game: str, actions: int, players: int) -> None:
-    """Compiled loops hold the actions of all who move at once in one 64-bit number."""
-    if actions**players >= 2**63:
-        raise UsageError(
-            f"{game} has {players} players with {actions} actions, and the limit is 2**63 joint actions. "
-            "Set fewer players in env.arguments."
-        )

@@ -17,9 +17,9 @@ from pydantic import Field, field_validator
 
 from framework import EVERYONE, NOBODY, Action, Environment, Frame, Options, State, UsageError
 
-from . import check_joint_actions
 from .actions import Actions
 from .camera import Camera
+from .limits import check_joint_actions
 from .observations import Observations
 from .stepping import WorldStepper
 from .trial import Trial, try_out

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from framework import Action
 
-from . import from_extra
+from .extras import from_extra
 
 with from_extra("gymnasium"):
     import gymnasium

@@ -21,7 +21,8 @@ from framework import (
     suggest,
 )
 
-from . import check_joint_actions, from_extra
+from .extras import from_extra
+from .limits import check_joint_actions
 
 with from_extra("open_spiel"):
     import pyspiel

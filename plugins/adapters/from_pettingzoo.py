@@ -6,7 +6,7 @@ from typing import Any
 
 from framework import Action, UsageError, suggest
 
-from . import from_extra
+from .extras import from_extra
 
 with from_extra("pettingzoo"):
     import pettingzoo

@@ -1,6 +1,18 @@
 """AlphaZero: a policy and value network that learns from the search that it guides."""
 
-from framework import Factory, hookimpl
+from typing import TYPE_CHECKING
+
+from framework import Factory, hookimpl, lazy_exports
+
+if TYPE_CHECKING:
+    from .agent import AlphaZeroAgent
+    from .learner import AlphaZero
+    from .network import PolicyValueNetwork
+    from .search import Guidable
+else:
+    __getattr__ = lazy_exports(__name__)
+
+__all__ = ["AlphaZero", "AlphaZeroAgent", "Guidable", "PolicyValueNetwork"]
 
 
 @hookimpl

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from framework import Agent, Decision, Environment, State
 from framework.compiled import Batch
 
-from ..mcts.guided import GuidedSearch
-from ..neural.files import read_network, write_network
-from .learner import NEEDS, make_search
+from ..mcts import GuidedSearch
+from ..neural import read_network, write_network
 from .network import PolicyValueNetwork
+from .search import NEEDS, make_search
 
 FORMAT = 1
 

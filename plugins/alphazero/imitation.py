@@ -9,7 +9,7 @@ from framework import Environment, stop_if_asked
 from framework.compiled import Array
 
 from ..mcts import ILLEGAL
-from ..records.reading import read_records
+from ..records import read_records
 
 
 class Library:

@@ -2,28 +2,14 @@
 
 import math
 from pathlib import Path
-from typing import Any
 
-from framework import Agent, Environment, Learner, Run, UsageError, make_seat
-from framework.needs import OBSERVATIONS
+from framework import Agent, Environment, Learner, Run, UsageError
 
-from ..mcts.guided import GuidedSearch
-from ..mcts.needs import DUEL
-from ..neural.options import check_memory
+from ..neural import check_memory
 from .options import AlphaZeroOptions
+from .search import NEEDS, make_search
 
-NEEDS = (DUEL, OBSERVATIONS, *GuidedSearch.needs)
 NETWORK = "network.pt"
-
-
-def make_search(config: dict[str, Any], key: str) -> GuidedSearch:
-    if config.get("name") not in ("puct", "gumbel"):
-        raise UsageError(f"{key}.name={config.get('name')}: Choose puct or gumbel.")
-    if config.get("network"):
-        raise UsageError(f"{key} searches with the network that is being trained. Drop {key}.network.")
-    search = make_seat(config, key)
-    assert isinstance(search, GuidedSearch)
-    return search
 
 
 class AlphaZero(Learner):
@@ -49,7 +35,7 @@ class AlphaZero(Learner):
         replay = 2 * options.replay_size * (inputs + env.actions + 10)
         check_memory({"learner.replay_size": replay, "learner.channels, blocks, batch_size or worlds": tower})
         if options.records:
-            from ..records.reading import read_records
+            from ..records import read_records
 
             read_records(env, options.records)  # it refuses at once if no game is usable
 

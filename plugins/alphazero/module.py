@@ -8,12 +8,12 @@ import torch
 from framework import Environment, Estimate, Run, UsageError, derive_seed
 from framework.compiled import Array, layout
 
-from ..mcts.guided import GuidedSearch
-from ..neural.loop import SlicedModule
+from ..mcts import GuidedSearch
+from ..neural import SlicedModule
 from .muon import Muon
 from .network import PolicyValueNetwork, losses
 from .options import AlphaZeroOptions
-from .replay import Replay
+from .replay import PositionBuffer
 from .self_play import SelfPlay
 from .strength import score_against_uct
 
@@ -56,7 +56,7 @@ class AlphaZeroModule(SlicedModule):
         most_positions = (
             math.inf if options.records else (options.games + 2 * options.worlds) * env.move_limit
         )
-        self.replay = Replay(env, int(min(options.replay_size, most_positions)))
+        self.replay = PositionBuffer(env, int(min(options.replay_size, most_positions)))
         self.self_play = SelfPlay(
             env, options, self_play.guided_by(self.network), self.replay, derive_seed(run.seed, "self_play")
         )

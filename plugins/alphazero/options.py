@@ -6,7 +6,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from framework import FullPath
 
-from ..neural.options import HardwareOptions
+from ..neural import HardwareOptions
 
 
 class AlphaZeroOptions(HardwareOptions):

@@ -8,7 +8,7 @@ from framework import Environment
 from framework.compiled import Array
 
 
-class Replay:
+class PositionBuffer:
     """A ring. Position number n lies in row n % size; an illegal move's share is negative."""
 
     def __init__(self, env: Environment, size: int) -> None:

@@ -7,9 +7,9 @@ import numpy as np
 from framework import Environment
 from framework.compiled import Array, Batch, layout
 
-from ..mcts.guided import GuidedSearch
+from ..mcts import GuidedSearch
 from .options import AlphaZeroOptions
-from .replay import Replay
+from .replay import PositionBuffer
 
 NO_POSITION = -1
 FADING_MOVES = 4  # random moves have half their chance by then, so that short and long games both get a few
@@ -23,7 +23,12 @@ class SelfPlay:
     """A position enters the replay at once, with the search's value, which the end of its game corrects."""
 
     def __init__(
-        self, env: Environment, options: AlphaZeroOptions, search: GuidedSearch, replay: Replay, seed: int
+        self,
+        env: Environment,
+        options: AlphaZeroOptions,
+        search: GuidedSearch,
+        replay: PositionBuffer,
+        seed: int,
     ) -> None:
         self.options, self.replay, self.seed = options, replay, seed
         self._slots = np.arange(min(options.worlds, max(1, options.games)))

@@ -1,6 +1,16 @@
 """Multi-armed bandits, and the regret of the arm that a planner settles on."""
 
-from framework import Factory, hookimpl
+from typing import TYPE_CHECKING
+
+from framework import Factory, hookimpl, lazy_exports
+
+if TYPE_CHECKING:
+    from .bandit import Bandit
+    from .regret import Budgeted, Regret
+else:
+    __getattr__ = lazy_exports(__name__)
+
+__all__ = ["Bandit", "Budgeted", "Regret"]
 
 
 @hookimpl

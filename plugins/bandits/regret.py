@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from pydantic import Field
@@ -17,6 +17,7 @@ from framework import (
     Metrics,
     Need,
     Options,
+    Planner,
     Plot,
     Run,
     Seat,
@@ -27,7 +28,6 @@ from framework import (
 )
 from framework.compiled import Array
 
-from ..mcts.planners import TreeSearch
 from .bandit import Bandit
 from .losses import mean_loss
 
@@ -39,6 +39,16 @@ BUDGET_SHARES = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 LEAST_SECONDS = 2e-4  # a shorter search would mostly measure the reading of the clock
 LOSSES = ("simple_regret", "estimation_error")
 CHUNK = 20  # problems that a worker takes at a time
+
+
+@runtime_checkable
+class Budgeted(Protocol):
+    """A planner that gets a curve over budgets, and not just one point."""
+
+    options: Options
+
+    def with_budget(self, share: float) -> Planner:
+        """The same planner with a share of its iterations and seconds."""
 
 
 class Point(NamedTuple):
@@ -106,14 +116,14 @@ class Regret(Evaluator):
         """The results at growing budgets, the agent's own last. Every agent meets the same problems."""
         ladder, total = [*_with_smaller_budgets(agent), agent], self.options.problems
 
-        if isinstance(agent, TreeSearch) and agent.options.seconds:
+        if _seconds(agent):
             run = replace(run, workers=1)  # waiting for another thread would eat a short budget
-            _answers(env, ladder, run.seed)  # and so would the first touch of each tree's memory
+            _measure(env, ladder, run.seed)  # and so would the first touch of each tree's memory
 
         def solve(first: int) -> Array:
             indices = range(first, min(first + CHUNK, total))
             return np.array(
-                [_answers(env, ladder, derive_seed(run.seed, "problem", index)) for index in indices]
+                [_measure(env, ladder, derive_seed(run.seed, "problem", index)) for index in indices]
             )
 
         chunks = []
@@ -128,17 +138,22 @@ class Regret(Evaluator):
 
 
 def _with_smaller_budgets(agent: Agent) -> list[Agent]:
-    if not isinstance(agent, TreeSearch):
+    if not isinstance(agent, Budgeted):
         return []
     planners = {planner.options: planner for planner in map(agent.with_budget, BUDGET_SHARES)}
     return [
         planner
         for options, planner in planners.items()
-        if options != agent.options and (options.seconds or math.inf) >= LEAST_SECONDS
+        if options != agent.options and (_seconds(planner) or math.inf) >= LEAST_SECONDS
     ]
 
 
-def _answers(env: Bandit, agents: list[Agent], seed: int) -> list[tuple[float, ...]]:
+def _seconds(agent: Agent) -> float | None:
+    """The clock of a planner that has one."""
+    return getattr(agent.options, "seconds", None) if isinstance(agent, Budgeted) else None
+
+
+def _measure(env: Bandit, agents: list[Agent], seed: int) -> list[tuple[float, ...]]:
     """Each agent's sample of what `_point` takes, on one problem."""
     state, search_seed = env.initial_state(seed), derive_seed(seed, "agent")
     means = env.means(state)

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from framework import Agent, Decision, Environment, State, UsageError
 from framework.compiled import Batch
 
-from ..neural.encoding import described, encoding_of
-from ..neural.files import read_network, write_network
-from ..neural.upright import Upright, View
-from .learners import NEEDS
+from ..neural import read_network, write_network
+from .encoding import described, encoding_of
+from .needs import NEEDS
 from .options import Voting
+from .upright import Upright, View
 from .values import QNetwork, vote
 
 FORMAT = 1

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from framework import Environment, derive_seed
 from framework.compiled import Array, below, compiled, uniform
 
-from ..neural.coaching import CoachedBatch
-from ..neural.replay import Replay, Transitions
-from ..neural.upright import Upright, View
 from .options import DqnOptions
+from .replay import ReplayBuffer, Transitions
+from .shaping import ShapedBatch
+from .upright import Upright, View
 
 # Stuck memory, as published: the length and epsilon of a restart, and its share of every batch.
 RESTART_MOVES, RESTART_EPSILON, STUCK_SHARE = 16, 0.2, 0.2
@@ -19,16 +19,16 @@ RESTART_MOVES, RESTART_EPSILON, STUCK_SHARE = 16, 0.2, 0.2
 
 class Collector:
     def __init__(
-        self, env: Environment, options: DqnOptions, upright: Upright, notes: int, seed: int
+        self, env: Environment, options: DqnOptions, upright: Upright, soft_targets: int, seed: int
     ) -> None:
         self.options, self._upright, self._seed = options, upright, seed
         self._discount = env.discount if options.discount is None else options.discount
         worlds = options.worlds
 
-        def replay(name: str, share: float) -> Replay:
+        def replay(name: str, share: float) -> ReplayBuffer:
             capacity = int(share * options.replay_rows)
             size = math.prod(env.observation_shape)
-            return Replay(capacity, worlds, size, env.actions, notes, derive_seed(seed, name))
+            return ReplayBuffer(capacity, worlds, size, env.actions, soft_targets, derive_seed(seed, name))
 
         self.replay = replay("replay", 1)
         self.stuck_replay = replay("stuck", STUCK_SHARE) if options.stuck_memory else None
@@ -36,10 +36,10 @@ class Collector:
         self._episodes_begun = np.zeros(1, np.int64)
         self._restart_moves_left = np.zeros(worlds, np.int64)
         self._choices, self._actions = np.zeros((2, worlds), np.int64)  # as the network and the env name them
-        self.batch = CoachedBatch(env, self._episode_seeds(worlds))
+        self.batch = ShapedBatch(env, self._episode_seeds(worlds))
         self._begin_episodes(np.ones(worlds, np.bool_))
 
-    def step(self, values: NDArray[np.float32], epsilon: float, notes: NDArray[np.float32]) -> None:
+    def step(self, values: NDArray[np.float32], epsilon: float, soft_targets: NDArray[np.float32]) -> None:
         """One epsilon-greedy move in every world, given the values of `self.view`."""
         batch, restarted = self.batch, self._restart_moves_left > 0
         choices, actions = self._choices, self._actions
@@ -47,7 +47,7 @@ class Collector:
         batch.step(actions)
         self._look()
         move = (
-            notes,
+            soft_targets,
             choices,
             batch.rewards[:, 0] * self.options.reward_scale,
             batch.terminated,
@@ -71,9 +71,9 @@ class Collector:
         self.replay.sample(out, first + stuck, first + size, *returns)
 
     def arrays(self) -> dict[str, Array]:
-        parts = {"replay": self.replay.memory._asdict()}
+        parts = {"replay": self.replay.arrays()}
         if self.stuck_replay:
-            parts["stuck"] = self.stuck_replay.memory._asdict()
+            parts["stuck"] = self.stuck_replay.arrays()
         if self.batch.env.rules.flat:
             parts["batch"] = self.batch.arrays()
         own = {"episodes_begun": self._episodes_begun, "restart_moves_left": self._restart_moves_left}
@@ -102,7 +102,7 @@ class Collector:
         self._look()
         self.replay.begin(ended, *self.view[:2])
 
-    def _restart_the_stuck(self, stuck_replay: Replay, restarted: NDArray[np.bool_]) -> None:
+    def _restart_the_stuck(self, stuck_replay: ReplayBuffer, restarted: NDArray[np.bool_]) -> None:
         """A stuck agent explores for a few moves from where it stands, and then its episode goes on."""
         self._restart_moves_left -= restarted
         free = self.batch.running & (self._restart_moves_left == 0)

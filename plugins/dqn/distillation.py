@@ -6,11 +6,11 @@ from torch import Tensor
 
 from framework import Environment, Run
 
-from ..neural.replay import Transitions
 from .agent import QAgent
 from .module import DqnModule
 from .options import DistillOptions
-from .values import divergence_slope
+from .replay import Transitions
+from .values import divergence_gradient
 
 
 class DistillModule(DqnModule):
@@ -18,16 +18,16 @@ class DistillModule(DqnModule):
 
     def __init__(self, env: Environment, options: DistillOptions, run: Run, teacher: QAgent) -> None:
         # The student stands the same way up as its teacher, so that one view serves both.
-        super().__init__(env, options, run, teacher.upright, notes=env.actions)
+        super().__init__(env, options, run, teacher.upright, soft_targets=env.actions)
         self.agent.teacher = self._teacher = teacher
         self.is_small = False  # the teacher is consulted at every move
 
-    def notes(self) -> NDArray[np.float32]:
+    def soft_targets(self) -> NDArray[np.float32]:
         """The teacher's policy, asked once per state however often the state is replayed."""
         _, votes = self._teacher.consult(self.collector.view)
         return (votes / self.options.temperature).softmax(-1).numpy()
 
-    def slope(self, values: Tensor, batch: Transitions[Tensor], errors: Tensor) -> Tensor:
+    def loss_gradient(self, values: Tensor, batch: Transitions[Tensor], errors: Tensor) -> Tensor:
         temperature = self.options.temperature
-        copying = divergence_slope(batch.notes, values / temperature, batch.masks) / temperature
-        return copying + super().slope(values, batch, errors) if self.options.td else copying
+        copying = divergence_gradient(batch.soft_targets, values / temperature, batch.masks) / temperature
+        return copying + super().loss_gradient(values, batch, errors) if self.options.td else copying

@@ -5,12 +5,11 @@ from itertools import pairwise
 from pathlib import Path
 
 from framework import Agent, Environment, Learner, Run, UsageError, make_seat, notify
-from framework.needs import LISTED_ACTIONS, OBSERVATIONS, ONE_PLAYER
 
-from ..neural.options import check_memory
+from ..neural import check_memory
+from .needs import NEEDS
 from .options import DistillOptions, DqnOptions
 
-NEEDS = (ONE_PLAYER, LISTED_ACTIONS, OBSERVATIONS)
 FEW_UPDATES = 500
 NETWORK = "network.pt"
 

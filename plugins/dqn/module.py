@@ -12,15 +12,15 @@ from framework import Environment, Run, UsageError, derive_seed
 from framework.compiled import Array, Batch, layout
 from framework.statistics import mean
 
-from ..neural.encoding import encoding_of
-from ..neural.loop import SlicedModule
-from ..neural.networks import clipped, descend
-from ..neural.replay import Transitions
-from ..neural.upright import Upright
+from ..neural import SlicedModule
 from .agent import QAgent
 from .collector import Collector
+from .encoding import encoding_of
+from .networks import clipped, descend
 from .options import DqnOptions
-from .values import QNetwork, td_slope, td_targets
+from .replay import Transitions
+from .upright import Upright
+from .values import QNetwork, td_gradient, td_targets
 
 UPDATES_PER_SLICE = 50
 MOVES_PER_SLICE = 1000
@@ -34,7 +34,12 @@ COUNTS = layout(steps=np.int64, updates=np.int64, points=np.int64, errors=np.int
 
 class DqnModule(SlicedModule):
     def __init__(
-        self, env: Environment, options: DqnOptions, run: Run, upright: Upright | None = None, notes: int = 0
+        self,
+        env: Environment,
+        options: DqnOptions,
+        run: Run,
+        upright: Upright | None = None,
+        soft_targets: int = 0,
     ) -> None:
         super().__init__()
         self.env, self.options, self.run = env, options, run
@@ -50,14 +55,14 @@ class DqnModule(SlicedModule):
         self.agent = QAgent(
             self.online, upright, options.voting, options.reward_scale, env.config(), encoding=self.encoding
         )
-        self.collector = Collector(env, options, upright, notes, run.seed)
+        self.collector = Collector(env, options, upright, soft_targets, run.seed)
         # While the targets do not depend on the online network, several batches get theirs in one pass.
         self._group = (
             1 if options.double else math.gcd(options.round_updates, options.target_updates, MAX_GROUP)
         )
         self._sampled = self.collector.replay.new_batch(options.members, self._group * options.batch_size)
         self._tensors = [torch.from_numpy(array) for array in self._sampled]
-        self._no_notes = np.zeros((options.worlds, 0), np.float32)
+        self._no_soft_targets = np.zeros((options.worlds, 0), np.float32)
         self._counts = np.zeros(1, COUNTS)
         self.count = self._counts[0]
 
@@ -69,13 +74,13 @@ class DqnModule(SlicedModule):
         choosing = self.online.forward(batch.next_observations) if self.options.double else valuing
         return td_targets(batch.rewards, batch.discounts, choosing, valuing, batch.next_masks).unsqueeze(-1)
 
-    def slope(self, values: Tensor, batch: Transitions[Tensor], errors: Tensor) -> Tensor:
+    def loss_gradient(self, values: Tensor, batch: Transitions[Tensor], errors: Tensor) -> Tensor:
         """How each member's loss changes with its values, given their n-step errors."""
-        return td_slope(values, batch.actions, errors)
+        return td_gradient(values, batch.actions, errors)
 
-    def notes(self) -> NDArray[np.float32]:
+    def soft_targets(self) -> NDArray[np.float32]:
         """What the replay should keep of the current states besides their observations."""
-        return self._no_notes
+        return self._no_soft_targets
 
     @property
     def steps_done(self) -> int:
@@ -113,7 +118,7 @@ class DqnModule(SlicedModule):
         epsilon = max(options.epsilon, 1 - explored * (1 - options.epsilon))
         shares = torch.from_numpy(observations.reshape(options.members, -1, observations.shape[1]))
         values = self.online.forward(shares.to(self.device)).cpu().numpy()
-        self.collector.step(values.reshape(options.worlds, -1), epsilon, self.notes())
+        self.collector.step(values.reshape(options.worlds, -1), epsilon, self.soft_targets())
         self.count["steps"] += options.worlds
 
     def _set_learning_rate(self) -> None:
@@ -138,7 +143,8 @@ class DqnModule(SlicedModule):
             values, backward = online.forward_and_back(batch.observations)
             errors = values.gather(-1, batch.actions.unsqueeze(-1)) - targets
             descend(
-                optimiser, clipped(backward(self.slope(values, batch, errors)), options.max_gradient_norm)
+                optimiser,
+                clipped(backward(self.loss_gradient(values, batch, errors)), options.max_gradient_norm),
             )
         self.count["updates"] += self._group
         self.count["errors"] += 1

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from ..neural.options import HardwareOptions
+from ..neural import HardwareOptions
 
 Voting = Literal["product", "mean_q"]
 Share = Annotated[float, Field(ge=0, le=1)]

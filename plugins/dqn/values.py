@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from ..neural.networks import Backward, Networks
+from .networks import Backward, Networks
 from .options import Voting
 
 # Low enough to lose every comparison and vanish in a softmax, but finite, so that an empty mask gives no NaN.
@@ -42,10 +42,12 @@ class QNetwork(nn.Module):
     def forward_and_back(self, observations: Tensor) -> tuple[Tensor, Backward]:
         outputs, backward = self.body.forward_and_back(observations)
 
-        def through_the_head(slope: Tensor) -> Tensor:
+        def through_the_head(upstream: Tensor) -> Tensor:
             if self.dueling:
-                slope = torch.cat([slope.sum(-1, keepdim=True), slope - slope.mean(-1, keepdim=True)], -1)
-            return backward(slope)
+                upstream = torch.cat(
+                    [upstream.sum(-1, keepdim=True), upstream - upstream.mean(-1, keepdim=True)], -1
+                )
+            return backward(upstream)
 
         return self._values(outputs), through_the_head
 
@@ -76,13 +78,13 @@ def td_targets(
     return rewards + discounts * valuing.gather(-1, best).squeeze(-1)
 
 
-def td_slope(values: Tensor, actions: Tensor, errors: Tensor) -> Tensor:
-    """The slope of Huber's loss, averaged over the batch: each action's error, limited to 1."""
+def td_gradient(values: Tensor, actions: Tensor, errors: Tensor) -> Tensor:
+    """The gradient of Huber's loss, averaged over the batch: each action's error, limited to 1."""
     return torch.zeros_like(values).scatter_(
         -1, actions.unsqueeze(-1), errors.clamp(-1, 1).div_(values.shape[-2])
     )
 
 
-def divergence_slope(teacher: Tensor, logits: Tensor, masks: Tensor) -> Tensor:
-    """The slope of KL(teacher || softmax of the legal logits), averaged over the batch."""
+def divergence_gradient(teacher: Tensor, logits: Tensor, masks: Tensor) -> Tensor:
+    """The gradient of KL(teacher || softmax of the legal logits), averaged over the batch."""
     return (legal_only(logits, masks).softmax(-1) - teacher) / logits.shape[-2]

@@ -1,6 +1,32 @@
 """Evaluators that fit many families."""
 
-from framework import Factory, hookimpl
+from typing import TYPE_CHECKING
+
+from framework import Factory, hookimpl, lazy_exports
+
+if TYPE_CHECKING:
+    from .episodes import Episodes
+    from .log import Log
+    from .matches.games import Game, Pairing, replay
+    from .matches.match import Match
+    from .matches.ratings import Ratings
+    from .matches.records import RECORDS, read_games
+    from .matches.tournament import Tournament
+else:
+    __getattr__ = lazy_exports(__name__)
+
+__all__ = [
+    "RECORDS",
+    "Episodes",
+    "Game",
+    "Log",
+    "Match",
+    "Pairing",
+    "Ratings",
+    "Tournament",
+    "read_games",
+    "replay",
+]
 
 
 @hookimpl

@@ -1,6 +1,15 @@
 """A robot that collects goals and avoids hazards on any map."""
 
-from framework import Factory, hookimpl
+from typing import TYPE_CHECKING
+
+from framework import Factory, hookimpl, lazy_exports
+
+if TYPE_CHECKING:
+    from .environment import Gridworld
+else:
+    __getattr__ = lazy_exports(__name__)
+
+__all__ = ["Gridworld"]
 
 
 @hookimpl

@@ -1,26 +1,22 @@
-"""The gridworld as an environment: its options and its board."""
+"""The gridworld as an environment: its options and its rules."""
 
 import math
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 
-from framework import Action, Agent, Environment, Exhibit, Frame, Options, Planner, State
-from framework.compiled import CompiledEnvironment, Functions, new_record
+from framework import Action, Agent, Environment, Exhibit, Options, Planner, State
+from framework.compiled import Functions, new_record
 
 from . import world
+from .board import Board
 from .distances import goal_distances
 from .maps import read_map
 from .pictures import path_text, policy_plots
 
 SYMBOLS = ".#XG"  # by kind of cell
-ROBOT, ARROWS = "@", "↓←→↑"
-MAX_TEXT_SIDE = 16  # a replay draws larger maps in pixels
-TRAIL_COLOUR = (130, 190, 240)
-COLOURS = {".": (245, 243, 236), "#": (70, 78, 92), "X": (0, 0, 0), "G": (255, 160, 0), ROBOT: (230, 60, 50)}
 
 Reward = Annotated[float, Field(ge=-1e12, le=1e12)]  # so that sums and squares stay finite
 
@@ -35,7 +31,7 @@ class GridworldOptions(Options):
     move_limit: int | None = Field(ge=1, le=1_000_000)
 
 
-class Gridworld(CompiledEnvironment):
+class Gridworld(Board):
     options: GridworldOptions
     actions = len(world.MOVES)
     keyed = fixed_start = True
@@ -72,32 +68,10 @@ class Gridworld(CompiledEnvironment):
     def action_name(self, state: State, action: Action) -> str:
         return world.MOVES[action]
 
-    def render(self, state: State) -> str:
-        return "\n".join(map(" ".join, self.board(state, [state])))
-
-    def frame(self, state: State) -> Frame:
-        if max(self.letters.shape) <= MAX_TEXT_SIDE:
-            return self.render(state)
-        symbols = self.board(state, [state])
-        pixels = np.full((*symbols.shape, 3), TRAIL_COLOUR, np.uint8)
-        for symbol, colour in COLOURS.items():
-            pixels[symbols == symbol] = colour
-        return pixels
-
     def exhibits(self, agent: Agent, episode: Sequence[State]) -> list[Exhibit]:
         # A planner would have to think afresh in every cell.
         plots = [] if isinstance(agent, Planner) else policy_plots(self, agent, episode)
         return [path_text(self, episode), *plots]
-
-    def board(self, state: State, trail: Sequence[State]) -> NDArray[np.str_]:
-        """The symbols of a state, with an arrow in each cell that the moves to the `trail` states left."""
-        fields = self.view(state.position)
-        symbols = np.where(np.isin(self.letters, ["S", "G"]), ".", self.letters)
-        symbols.flat[self.goal_cells[fields["goals"] >> np.arange(len(self.goal_cells)) & 1 == 1]] = "G"
-        for earlier in (self.view(earlier.position) for earlier in trail if earlier.moves):
-            symbols.flat[earlier["last_cell"]] = ARROWS[earlier["last_move"]]
-        symbols.flat[fields["cell"]] = ROBOT
-        return symbols
 
     def _enough_moves(self) -> int:
         """Two moves a cell tour any map. So do those to each goal and back, whatever the goals' order."""

@@ -10,20 +10,19 @@ import numpy as np
 
 from framework import Agent, Plot, State, Text
 
+from .board import Board
 from .distances import goal_distances
 from .world import COLUMN_STEP, ROW_STEP
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from .environment import Gridworld
-
 PAGE_WIDTH, PAGE_LINES, GAP = 100, 40, "    "
 MAX_PLOTS, MAX_PLOTTED_CELLS, MAX_LABELLED_SIDE = 4, 64 * 64, 8
 IN_CELLS: dict[str, Any] = {"angles": "xy", "units": "xy", "scale": 1, "pivot": "middle"}  # arrows' lengths
 
 
-def path_text(env: "Gridworld", episode: Sequence[State]) -> Text:
+def path_text(env: Board, episode: Sequence[State]) -> Text:
     """The board after each move or, if those would not fit a page, one board with all the arrows."""
     last, (rows, columns) = episode[-1], env.letters.shape
     ending = "collects every goal" if env.view(last.position)["goals"] == 0 else "steps on a hazard"
@@ -41,7 +40,7 @@ def path_text(env: "Gridworld", episode: Sequence[State]) -> Text:
     return Text(title, "\n\n".join("\n".join(map(GAP.join, strip)) for strip in strips))
 
 
-def _obstacle(env: "Gridworld") -> str:
+def _obstacle(env: Board) -> str:
     """Why no agent could have finished, where the map shows it."""
     farthest = max(goal_distances(env.letters))
     if farthest == math.inf:
@@ -51,7 +50,7 @@ def _obstacle(env: "Gridworld") -> str:
     return ""
 
 
-def policy_plots(env: "Gridworld", agent: Agent, episode: Sequence[State]) -> list[Plot]:
+def policy_plots(env: Board, agent: Agent, episode: Sequence[State]) -> list[Plot]:
     """One for each set of goals that the episode passes through."""
     if env.letters.size > MAX_PLOTTED_CELLS:
         return []
@@ -61,7 +60,7 @@ def policy_plots(env: "Gridworld", agent: Agent, episode: Sequence[State]) -> li
     return [_policy_plot(env, agent, leg) for leg in legs[:MAX_PLOTS]]
 
 
-def _policy_plot(env: "Gridworld", agent: Agent, leg: Sequence[State]) -> Plot:
+def _policy_plot(env: Board, agent: Agent, leg: Sequence[State]) -> Plot:
     fields, board = env.view(leg[0].position), env.board(leg[0], [])
     values, actions = np.full(board.shape, np.nan), np.zeros(board.shape, np.intp)
     for cell in np.flatnonzero(np.isin(board, ["@", "."]) & (env.letters != "X")):

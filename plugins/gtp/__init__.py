@@ -1,6 +1,15 @@
 """The Go Text Protocol, both ways: a planner that is an outside engine, and a command that serves ours."""
 
-from framework import Factory, hookimpl
+from typing import TYPE_CHECKING
+
+from framework import Factory, hookimpl, lazy_exports
+
+if TYPE_CHECKING:
+    from .planner import GtpPlayer
+else:
+    __getattr__ = lazy_exports(__name__)
+
+__all__ = ["GtpPlayer"]
 
 
 @hookimpl

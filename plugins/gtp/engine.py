@@ -46,10 +46,10 @@ class Engine:
             )
         except OSError as error:
             raise self.fault(f"could not be started: {error.strerror}") from None
-        self._answers: SimpleQueue[str | None] = SimpleQueue()
+        self._responses: SimpleQueue[str | None] = SimpleQueue()
         self._log: deque[str] = deque(maxlen=LAST_WORDS)
         self._end = weakref.finalize(self, _end, self._process, QUIT_SECONDS)
-        _in_background(_read_answers, self._process.stdout, self._answers)
+        _in_background(_read_responses, self._process.stdout, self._responses)
         self._logger = _in_background(_read_log, self._process.stderr, self._log)
 
     def ask(self, command: str, thinking_seconds: float = 0) -> str:
@@ -77,7 +77,7 @@ class Engine:
         deadline = time.monotonic() + seconds
         while True:
             try:
-                answer = self._answers.get(timeout=GLANCE_SECONDS)
+                answer = self._responses.get(timeout=GLANCE_SECONDS)
             except Empty:
                 stop_if_asked()
                 if time.monotonic() > deadline:
@@ -112,17 +112,17 @@ def _in_background(work: Callable[..., None], *arguments: object) -> Thread:
     return thread
 
 
-def _read_answers(output: IO[str], answers: SimpleQueue[str | None]) -> None:
+def _read_responses(output: IO[str], responses: SimpleQueue[str | None]) -> None:
     """An answer ends with an empty line. Greetings and logs between answers are passed over."""
     lines: list[str] = []
     with output:
         while line := output.readline(LONGEST_LINE):
             if lines and not line.strip():
-                answers.put("".join(lines))
+                responses.put("".join(lines))
                 lines = []
             elif lines or line.startswith(STATUSES):
                 lines.append(line)
-    answers.put(None)
+    responses.put(None)
 
 
 def _read_log(output: IO[str], log: deque[str]) -> None:

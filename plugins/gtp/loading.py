@@ -3,8 +3,7 @@
 from framework import UsageError
 
 from ..board_games import BLACK, WHITE, Go
-from ..records.remarks import Remark
-from ..records.sgf import ILLEGAL, Edit, SgfGame
+from ..records import ILLEGAL, Edit, Remark, SgfGame
 from .board import Board
 
 

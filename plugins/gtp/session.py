@@ -10,10 +10,8 @@ from typing import Any, TypeVar
 from framework import Agent, Decision, UsageError, derive_seed, make, notify
 
 from ..board_games import BLACK, WHITE, Go
-from ..records.outcome import recorded_komi
-from ..records.remarks import Remark
-from ..records.sgf import describe_lead, first_game
-from .board import Board, action_at, fixed_handicap, most_fixed_handicap
+from ..records import Remark, describe_lead, first_game, fixed_handicap, most_fixed_handicap, recorded_komi
+from .board import Board, action_at
 from .clock import SHORTEST_SECONDS, Clock, hurried
 from .loading import board_of
 from .protocol import SYNTAX_ERROR, Handler

@@ -1,6 +1,20 @@
 """Small games in which both players move at once, and a player with a fixed mix."""
 
-from framework import Factory, hookimpl
+from typing import TYPE_CHECKING
+
+from framework import Factory, hookimpl, lazy_exports
+
+if TYPE_CHECKING:
+    from .factory import BarFactory
+    from .fixed import FixedMix
+    from .game import DiscountedGame, MarkovGame
+    from .grid_game import GridGame
+    from .matrix import MatrixGame
+    from .soccer import Soccer
+else:
+    __getattr__ = lazy_exports(__name__)
+
+__all__ = ["BarFactory", "DiscountedGame", "FixedMix", "GridGame", "MarkovGame", "MatrixGame", "Soccer"]
 
 
 @hookimpl

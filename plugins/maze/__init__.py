@@ -1,6 +1,17 @@
 """The exploration maze, the planner that sets its bar, and its published protocol."""
 
-from framework import Factory, hookimpl
+from typing import TYPE_CHECKING
+
+from framework import Factory, hookimpl, lazy_exports
+
+if TYPE_CHECKING:
+    from .environment import MAZE, Maze
+    from .frontier import Frontier
+    from .trials import MazeTrials
+else:
+    __getattr__ = lazy_exports(__name__)
+
+__all__ = ["MAZE", "Frontier", "Maze", "MazeTrials"]
 
 
 @hookimpl

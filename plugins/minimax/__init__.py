@@ -1,6 +1,15 @@
 """Exact search to a depth: minimax and alpha-beta."""
 
-from framework import Factory, hookimpl
+from typing import TYPE_CHECKING
+
+from framework import Factory, hookimpl, lazy_exports
+
+if TYPE_CHECKING:
+    from .planners import AlphaBeta, Minimax
+else:
+    __getattr__ = lazy_exports(__name__)
+
+__all__ = ["AlphaBeta", "Minimax"]
 
 
 @hookimpl

@@ -14,8 +14,8 @@ from framework.compiled import CompiledEnvironment
 from framework.needs import LISTED_ACTIONS, NO_CHANCE, PERFECT_INFORMATION, SIMULATION, TURNS
 
 from .memory import MAX_DEPTH, Memory, new_memory
-from .rivalry import shared_gain
 from .search import advance
+from .zero_sum import shared_gain
 
 FIRST_SLICE, SLICE_GROWTH, SLICE_SECONDS = 32, 32, 0.02
 CAUTION = 8  # a slice may be this many times slower than the search so far, and still end in time

@@ -1,6 +1,16 @@
 """Players that do not search."""
 
-from framework import Factory, hookimpl
+from typing import TYPE_CHECKING
+
+from framework import Factory, hookimpl, lazy_exports
+
+if TYPE_CHECKING:
+    from .human import Human
+    from .uniform import RandomPlayer
+else:
+    __getattr__ = lazy_exports(__name__)
+
+__all__ = ["Human", "RandomPlayer"]
 
 
 @hookimpl

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import yaml
 
@@ -13,9 +13,8 @@ from framework import Action, Environment, State, UsageError, notify
 from framework.storage import CONFIG
 
 from ..board_games import Go
-from ..evaluators.log import Log
-from ..evaluators.matches.games import Game, replay
-from ..evaluators.matches.records import RECORDS
+from ..evaluators import RECORDS, Game, Log, replay
+from .go import PlaysGo
 from .outcome import returns_under
 from .remarks import Remark, Tally
 from .sgf import ILLEGAL, SGF_FOLDER, SgfGame, read_sgf
@@ -87,9 +86,10 @@ def _games_in(env: Environment, file: Path) -> Iterator[Reading]:
             yield from _match_games(env, file)
         elif file.suffix.lower() in OTHER_FORMATS:
             yield _skipped(f"the file is {file.suffix[1:].upper()}, which a Go editor can save as SGF")
-        elif isinstance(env, Go):
-            for game in read_sgf(file, env.options.size):
-                yield _skipped(*game) if isinstance(game, Remark) else _from_sgf(env, game)
+        elif isinstance(env, PlaysGo):
+            go = cast(Go, env)
+            for game in read_sgf(file, go.options.size):
+                yield _skipped(*game) if isinstance(game, Remark) else _from_sgf(go, game)
         else:
             yield _skipped("SGF is read for env=go only")
     except OSError as error:

@@ -12,7 +12,7 @@ from sgfmill.sgf_properties import Presenter, interpret_go_point
 from framework import UsageError
 
 from ..board_games import BLACK, WHITE
-from ..gtp.board import fixed_handicap, most_fixed_handicap
+from .handicap import fixed_handicap, most_fixed_handicap
 from .remarks import Remark
 from .sgf_nodes import MainLine, Node, in_utf8, main_lines
 

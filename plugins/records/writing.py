@@ -9,8 +9,7 @@ from framework import Result, make, notify
 from framework.storage import replacing
 
 from ..board_games import Go
-from ..evaluators.matches.games import Game
-from ..evaluators.matches.records import RECORDS, read_games
+from ..evaluators import RECORDS, Game, read_games
 from .sgf import OPENING_NOTE, SGF_COLOURS, SGF_FOLDER, action_of, describe_lead
 
 

@@ -2,9 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from html import escape
 from pathlib import Path
 
@@ -26,16 +25,46 @@ PLOTS_IN_A_GROUP, FOLDERS_NAMED = 30, 5
 Groups = dict[str, list[Chart]]  # by heading
 
 
-def report(arguments: Sequence[str]) -> None:
+@dataclass(frozen=True)
+class Report:
+    table: Table  # a row for each config, with means over its seeds
+    remarks: list[Text]  # notes, and the runs that were left out
+    page: Path
+    csv: Path  # every metric of every row
+    figures: Path | None
+
+
+def report_command(arguments: Sequence[str]) -> None:
     given = _parse(arguments)
-    folders = [folder.expanduser() for folder in given.folders]
-    output = (given.output or folders[0]).expanduser().resolve()
-    study = _gather(folders)
-    metrics = study.choose_metrics([name.strip() for name in given.metric.split(",") if name.strip()])
-    groups = _labelled(_charts(study, metrics), given.label)
-    table, *remarks = _overview(study, metrics)
-    with suppress(BrokenPipeError):  # `| head` has seen enough, but the files are still wanted
-        print(table, *remarks, sep="\n\n", flush=True)
+    metrics = [name.strip() for name in given.metric.split(",") if name.strip()]
+    labels = dict(map(_split_label, given.label))
+    made = report(*given.folders, metrics=metrics, output=given.output, figures=given.figures, labels=labels)
+    print(made.table, *made.remarks, sep="\n\n")
+    print(f"\nPlots: {made.page}\nEvery metric: {made.csv}")
+    print(f"Figures for a paper: {made.figures or 'add --figures'}", flush=True)
+
+
+def report(
+    *folders: Path | str,
+    metrics: Sequence[str] | str = (),
+    output: Path | str | None = None,
+    figures: bool = False,
+    labels: Mapping[str, str] | None = None,
+) -> Report:
+    """Compare the runs below `folders`, and write summary.html and summary.csv.
+
+    `metrics` are those to show (default: the first few), and `output` is where the files go (default: the
+    first folder). `figures` also writes each plot for a paper. `labels` renames keys, metrics and agents
+    in the plots.
+    """
+    if not folders:
+        raise UsageError("Name a folder of runs to report on, such as a sweep's.")
+    roots = [Path(folder).expanduser() for folder in folders]
+    output = Path(output or roots[0]).expanduser().resolve()
+    study = _gather(roots)
+    shown = study.choose_metrics([metrics] if isinstance(metrics, str) else metrics)
+    groups = _labelled(_charts(study, shown), dict(labels or {}))
+    table, remarks = _overview(study, shown)
 
     common = "\n".join(f"{key}: {text_of(value) or 'null'}" for key, value in study.common.items())
     body = [
@@ -44,19 +73,31 @@ def report(arguments: Sequence[str]) -> None:
         *map(section_html, remarks),
         details_html("The same in every run", common),
     ]
-    title = ", ".join(folder.resolve().name for folder in folders)
+    title = ", ".join(folder.resolve().name for folder in roots)
     try:
         output.mkdir(parents=True, exist_ok=True)
         write_table(study, output / "summary.csv")
         write_text(output / "summary.html", page_html(title, "".join(body)))
-        if given.figures:
+        if figures:
             write_figures([chart for charts in groups.values() for chart in charts], output / "figures")
     except OSError as error:
         raise UsageError(
             f"Cannot write in {output}: {error.strerror}. Name another folder with --output."
         ) from None
-    print(f"\nPlots: {output / 'summary.html'}\nEvery metric: {output / 'summary.csv'}")
-    print(f"Figures for a paper: {output / 'figures' if given.figures else 'add --figures'}", flush=True)
+    return Report(
+        table,
+        remarks,
+        output / "summary.html",
+        output / "summary.csv",
+        output / "figures" if figures else None,
+    )
+
+
+def _split_label(label: str) -> tuple[str, str]:
+    name, equals, text = map(str.strip, label.partition("="))
+    if not equals:
+        raise UsageError(f"--label {label} is not of the form NAME=TEXT, as in --label 'uct=Plain UCT'.")
+    return name, text
 
 
 def _parse(arguments: Sequence[str]) -> Namespace:
@@ -85,16 +126,11 @@ def _charts(study: Study, metrics: list[str]) -> Groups:
     }
 
 
-def _labelled(groups: Groups, given: list[str]) -> Groups:
+def _labelled(groups: Groups, labels: dict[str, str]) -> Groups:
     names = sorted({name for charts in groups.values() for chart in charts for name in chart.names()})
-    labels = {}
-    for label in given:
-        name, equals, text = map(str.strip, label.partition("="))
-        if not equals:
-            raise UsageError(f"--label {label} is not of the form NAME=TEXT, as in --label 'uct=Plain UCT'.")
+    for name in labels:
         if name not in names:
             raise UsageError(f"No plot shows the name {name}. {suggest(name, names)}")
-        labels[name] = text
     return {title: [replace(chart, labels=labels) for chart in charts] for title, charts in groups.items()}
 
 
@@ -111,7 +147,7 @@ def _gather(folders: Sequence[Path]) -> Study:
     return study
 
 
-def _overview(study: Study, metrics: list[str]) -> list[Table | Text]:
+def _overview(study: Study, metrics: list[str]) -> tuple[Table, list[Text]]:
     columns = [*study.factors, *study.measured]
     counts = {len(row.runs) for row in study.rows}
     with_iqm = max(counts) >= SEEDS_FOR_IQM
@@ -138,9 +174,7 @@ def _overview(study: Study, metrics: list[str]) -> list[Table | Text]:
         values = [text_of(column.of(row.settings)) or "-" for column in columns]
         lines.append([*values, str(len(row.runs)), *map(cell, estimates)])
     runs = sum(len(cell.runs) for cell in study.cells)
-    exhibits: list[Table | Text] = [
-        Table(f"Means of {runs} run{'s' * (runs > 1)}, with 95% intervals", header, lines)
-    ]
+    table = Table(f"Means of {runs} run{'s' * (runs > 1)}, with 95% intervals", header, lines)
 
     notes = [f"Note {number}: {remark.strip('()')}." for number, remark in enumerate(footnotes, 1)]
     if shared := [f"{key}={study.common[key]}" for key in NAMES if key in study.common]:
@@ -154,9 +188,8 @@ def _overview(study: Study, metrics: list[str]) -> list[Table | Text]:
             "These options differ too, each with its component:",
             *(f"  {note}" for note in study.notes),
         ]
-    if notes:
-        exhibits.append(Text("Notes", "\n".join(notes)))
-    return [*exhibits, _left_out(study)] if study.left_out else exhibits
+    remarks = [Text("Notes", "\n".join(notes))] if notes else []
+    return table, [*remarks, _left_out(study)] if study.left_out else remarks
 
 
 def _left_out(study: Study) -> Text:

@@ -1,6 +1,29 @@
 """Monte Carlo Tree Self-Refine for language models, its baselines, and word problems to measure them on."""
 
-from framework import Factory, Result, hookimpl
+from typing import TYPE_CHECKING
+
+from framework import Factory, Result, hookimpl, lazy_exports
+from framework.registry import registry
+
+if TYPE_CHECKING:
+    from .accuracy import Accuracy
+    from .baselines import BestOfN, Direct, MajorityVote
+    from .environment import QUESTIONS, Questions
+    from .planner import LanguagePlanner
+    from .search import SelfRefine
+else:
+    __getattr__ = lazy_exports(__name__)
+
+__all__ = [
+    "QUESTIONS",
+    "Accuracy",
+    "BestOfN",
+    "Direct",
+    "LanguagePlanner",
+    "MajorityVote",
+    "Questions",
+    "SelfRefine",
+]
 
 
 @hookimpl
@@ -25,8 +48,7 @@ def playout_evaluators() -> dict[str, Factory]:
 
 @hookimpl
 def playout_report_sections(result: Result) -> list[str]:
-    if result.config["evaluator"]["name"] != "accuracy":
-        return []
-    from .trees import trees_html
-
-    return [trees_html(result.folder)]
+    """From an evaluator that has `answer_trees(folder)`."""
+    name = result.config["evaluator"]["name"]
+    evaluator = registry().find("evaluator", name) if name in registry().offers["evaluator"] else None
+    return [evaluator.answer_trees(result.folder)] if evaluator and hasattr(evaluator, "answer_trees") else []

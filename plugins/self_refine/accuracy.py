@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from itertools import count
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
@@ -34,6 +35,7 @@ from .planner import LanguagePlanner
 from .reading import final_answer
 from .records import PROBLEMS, Records, Solved
 from .scores import METRICS, curves, mention_faults, summarise
+from .trees import trees_html
 
 
 class AccuracyOptions(Options):
@@ -48,6 +50,11 @@ class Accuracy(Evaluator):
     @classmethod
     def preference(cls, env: Environment) -> int:
         return 2
+
+    @staticmethod
+    def answer_trees(folder: Path) -> str:
+        """The report's section for the run in `folder`, as HTML."""
+        return trees_html(folder)
 
     def metric_names(self, env: Environment) -> list[str]:
         return [*METRICS, *(f"lead_over_{name}" for name in self.options.baselines)]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from framework.storage import CHECKPOINTS
 
-from ..evaluators.log import Log
+from ..evaluators import Log
 from .attempts import Attempt
 from .dialogue import Line
 from .models.model import Model, Reply

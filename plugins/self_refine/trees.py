@@ -6,7 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 from textwrap import shorten
 
-from ..evaluators.log import Log
+from ..evaluators import Log
 from .attempts import Candidate
 from .records import PROBLEMS, Solved
 

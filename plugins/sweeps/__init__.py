@@ -1,9 +1,18 @@
 """Sweeps over a grid or with Optuna, on one machine or on Slurm, which can be stopped and resumed."""
 
-from framework import hookimpl
-from framework.composition import Composer
+from typing import TYPE_CHECKING
+
+from framework import hookimpl, lazy_exports
+from framework.config import Composer
 
 from .request import SWEEP, asks_for_a_sweep, resumed_folder
+
+if TYPE_CHECKING:
+    from .running import Outcome, SweepResult, run_sweep
+else:
+    __getattr__ = lazy_exports(__name__)
+
+__all__ = ["SWEEP", "Outcome", "SweepResult", "run_sweep"]
 
 
 @hookimpl

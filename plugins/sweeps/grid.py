@@ -1,8 +1,8 @@
 """A sweep over every combination of the listed values."""
 
 from framework import UsageError, notify, storage
-from framework.composition import plain
-from framework.resuming import NotRepeated, is_under, resumed
+from framework.config import plain
+from framework.running import NotRepeated, is_under, resumed
 
 from .launch import Launcher
 from .space import MAX_JOBS, combinations

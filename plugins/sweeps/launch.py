@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from framework import UsageError
-from framework.checkpoints import on_stop_signal
-from framework.composition import quoted
-from framework.pipeline import FAILURE, record_failure
+from framework.config import quoted
+from framework.running import FAILURE, on_stop_signal, record_failure
 
 from .sweep import Sweep
 from .task import Task, announce

@@ -4,7 +4,7 @@ from itertools import groupby
 
 from hydra.core.plugins import Plugins
 
-from framework.composition import config_mistakes
+from framework.config import config_mistakes
 
 from .launch import Launcher
 from .sweep import Sweep

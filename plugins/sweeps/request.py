@@ -4,7 +4,7 @@ from pathlib import Path
 
 from hydra.types import RunMode
 
-from framework.composition import OBJECTIVES, Composer, key_of
+from framework.config import OBJECTIVES, Composer, key_of
 
 SWEEP = "sweep.json"  # the file that marks a sweep's folder
 

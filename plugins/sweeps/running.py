@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from framework import Estimate, UsageError, notify
-from framework.checkpoints import on_stop_signal
-from framework.composition import Composer, as_hydra_config
-from framework.pipeline import FAILURE
+from framework.config import Composer, as_hydra_config
+from framework.running import FAILURE, on_stop_signal
 
-from ..reports.survey import problem_of, read_run
+from ..reports import problem_of, read_run
 from .grid import run_grid
 from .launchers import choose_launcher
 from .request import SWEEP, resumed_folder

@@ -1,5 +1,6 @@
 """A sweep whose jobs Optuna chooses. Its sampler is seeded, so a resumed search asks for the same jobs."""
 
+import logging
 import math
 import random
 from collections.abc import Sequence
@@ -17,8 +18,7 @@ from framework.registry import registry
 from framework.running import NotRepeated, is_under
 from framework.statistics import flatten
 
-from ..reports.survey import read_run
-from ..reports.unvaried import is_unbounded
+from ..reports import is_unbounded, read_run
 from .launch import Launcher
 from .space import combinations, sample_jobs, suggest_value
 from .sweep import Sweep
@@ -36,9 +36,7 @@ def wants_search(sweep: Sweep) -> bool:
     sweeper, objectives = sweep.config.hydra.sweeper, sweep.objectives
     has_sampler = "sampler" in sweeper
     if not has_sampler and not BASIC_OPTIONS.issuperset(sweeper):
-        raise UsageError(
-            f"{sweeper._target_} is not supported. Choose hydra/sweeper=basic or optuna."
-        )
+        raise UsageError(f"{sweeper._target_} is not supported. Choose hydra/sweeper=basic or optuna.")
     if has_sampler and len(objectives) != 1:
         raise UsageError("Optuna needs one metric: set either maximize=METRIC or minimize=METRIC.")
     if not has_sampler and objectives:
@@ -73,9 +71,7 @@ class Search:
                 "from there, so a database would get each trial twice."
             )
         if settings.search_space is not None:
-            raise UsageError(
-                "Drop hydra.sweeper.search_space, and list the ranges in hydra.sweeper.params."
-            )
+            raise UsageError("Drop hydra.sweeper.search_space, and list the ranges in hydra.sweeper.params.")
         self._check_metric([sweep.check(sweep.plan(0, own)[1]) for own in sample_jobs(sweep.parsed)])
         # Hydra leaves the grid sampler unbuilt, since that one must be handed the values.
         points = self._try_the_grid() if settings.sampler.get("_partial_") else self._ask_optuna()
@@ -113,7 +109,7 @@ class Search:
         with config_mistakes():
             sampler = instantiate(settings.sampler)
         verbosity = optuna.logging.get_verbosity()
-        optuna.logging.set_verbosity(optuna.logging.WARNING)  # or it announces a study "in memory"
+        optuna.logging.set_verbosity(logging.WARNING)  # or it announces a study "in memory"
         study = optuna.create_study(
             sampler=sampler, study_name=settings.study_name, direction=self._direction
         )

@@ -8,19 +8,26 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from hydra._internal.callbacks import Callbacks
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
 from hydra.types import HydraContext, RunMode
 from omegaconf import OmegaConf
 
-from framework import provenance, storage
-from framework.composition import OBJECTIVES, Composer, as_hydra_config, config_mistakes, key_of, plain
-from framework.errors import UsageError, notify
-from framework.job import Job, build_job
-from framework.pipeline import FAILURE, job_in, sole_user
+from framework import UsageError, notify, storage
+from framework.config import (
+    OBJECTIVES,
+    Callbacks,
+    Composer,
+    Job,
+    as_hydra_config,
+    build_job,
+    config_mistakes,
+    key_of,
+    leaves,
+    plain,
+)
 from framework.registry import registry
-from framework.resuming import Consent, as_overrides, resume_command
+from framework.running import FAILURE, Consent, as_overrides, job_in, provenance, resume_command, sole_user
 
 from .record import Record, last_of_each
 from .request import SWEEP
@@ -173,7 +180,7 @@ def _config_for(folder: Path, overrides: Sequence[str], config: dict[str, Any]) 
         storage.check_vacant(folder, FOLDER_KEY)
         return config
     stored = storage.read_config(folder)
-    then, now, typed = provenance.leaves(stored), provenance.leaves(config), [*map(key_of, overrides)]
+    then, now, typed = leaves(stored), leaves(config), [*map(key_of, overrides)]
 
     def is_new_option(key: tuple[str, ...]) -> bool:
         """One that a later release has added to a component."""

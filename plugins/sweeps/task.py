@@ -22,7 +22,7 @@ from omegaconf import DictConfig
 from framework import notify, storage
 from framework.running import FAILURE, Consent, execute, job_in, on_stop_signal, record_failure, sole_user
 
-from ..reports.survey import problem_of, read_run, text_of_estimate
+from ..reports import problem_of, read_run, text_of_estimate
 
 POLL_SECONDS = 0.5  # between looks at the disk
 IS_POSIX = os.name == "posix"

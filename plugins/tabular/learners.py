@@ -122,37 +122,37 @@ class ExperienceLearner(TableLearner):
     def _follow(self, training: Training, player: int, run: Run) -> tuple[Array, Array]:
         """Trains with a progress bar, a curve and checkpoints. Returns each stage's step, and the trace."""
         clock, stages = training.clock, min(STAGES, self._length)
-        notes = {
+        progress = {
             "stage": np.zeros((), np.int64),
             "logged": np.zeros(2),  # the episodes and the total return at the last point of the curve
             "times": np.zeros(stages, np.int64),
             "trace": np.full((stages, training.env.players, TRACED_ACTIONS), np.nan),
         }
-        with run.checkpoints(lambda: training.arrays() | notes) as checkpoints:
+        with run.checkpoints(lambda: training.arrays() | progress) as checkpoints:
             if checkpoints.saved:
                 training.restore(checkpoints.saved)
-                notes = {name: checkpoints.saved[name] for name in notes}
+                progress = {name: checkpoints.saved[name] for name in progress}
             with run.progress("learning", self._length, self._unit[:-1], int(clock[self._unit])) as bar:
-                for stage in range(notes["stage"], stages):
-                    notes["stage"][...] = stage
+                for stage in range(progress["stage"], stages):
+                    progress["stage"][...] = stage
                     for _ in self._slices(training, self._length * (stage + 1) // stages):
                         bar.update(int(clock[self._unit]) - bar.n)
                         checkpoints.tick()
-                    _note(training, notes, stage)
+                    _record_stage(training, progress, stage)
                     if (stages - 1 - stage) % max(1, stages * STAGES_PER_LOG // STAGES) == 0:
-                        _log_return(training, player, notes["logged"], run)
-                notes["stage"][...] = stages
+                        _log_return(training, player, progress["logged"], run)
+                progress["stage"][...] = stages
                 for _ in self._overtime(training):
                     bar.total = int(clock["steps"])
                     bar.update(bar.total - bar.n)
-                    _log_return(training, player, notes["logged"], run)
+                    _log_return(training, player, progress["logged"], run)
                     checkpoints.tick()
-        return notes["times"], notes["trace"]
+        return progress["times"], progress["trace"]
 
 
-def _note(training: Training, notes: dict[str, Array], stage: int) -> None:
-    notes["times"][stage] = training.clock["steps"]
-    for player, trace in enumerate(notes["trace"][stage]):
+def _record_stage(training: Training, progress: dict[str, Array], stage: int) -> None:
+    progress["times"][stage] = training.clock["steps"]
+    for player, trace in enumerate(progress["trace"][stage]):
         policy = training.first_entries(player)["policy"][:TRACED_ACTIONS]
         trace[: len(policy)] = policy
 

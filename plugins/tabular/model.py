@@ -10,7 +10,7 @@ from framework import CHANCE, EVERYONE, NOBODY, Environment, State, UsageError, 
 from framework.compiled import Array, Record, call, compiled, inline, layout, new_record, new_stream
 from framework.needs import KEYS, LISTED_ACTIONS, LISTED_CHANCE, PERFECT_INFORMATION, SIMULATION
 
-from .census import has_more_states_than
+from .state_count import has_more_states_than
 from .table import Table, find, has_room, new_table
 
 NEEDS = (KEYS, LISTED_ACTIONS, LISTED_CHANCE, PERFECT_INFORMATION, SIMULATION)

@@ -1,6 +1,15 @@
 """Weights & Biases: each job gets a run of its own, offline unless `wandb.mode` says otherwise."""
 
-from framework import Factory, hookimpl
+from typing import TYPE_CHECKING
+
+from framework import Factory, hookimpl, lazy_exports
+
+if TYPE_CHECKING:
+    from .tracker import Wandb
+else:
+    __getattr__ = lazy_exports(__name__)
+
+__all__ = ["Wandb"]
 
 
 @hookimpl

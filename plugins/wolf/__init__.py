@@ -1,6 +1,15 @@
 """Policy hill-climbing, plain and with the Win or Learn Fast rule."""
 
-from framework import Factory, hookimpl
+from typing import TYPE_CHECKING
+
+from framework import Factory, hookimpl, lazy_exports
+
+if TYPE_CHECKING:
+    from .learners import Phc, WolfPhc
+else:
+    __getattr__ = lazy_exports(__name__)
+
+__all__ = ["Phc", "WolfPhc"]
 
 
 @hookimpl

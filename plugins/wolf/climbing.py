@@ -2,10 +2,7 @@
 
 from framework.compiled import Record, compiled, inline
 
-from ..tabular.loop import Session, experience
-from ..tabular.policies import best_value
-from ..tabular.schedules import rate
-from ..tabular.table import Table, span
+from ..tabular import Session, Table, best_value, experience, rate, span
 
 
 @inline

@@ -8,10 +8,7 @@ from pydantic import NonNegativeFloat
 from framework import Environment, Run, UsageError
 from framework.compiled import Array
 
-from ..tabular.learners import ExperienceLearner, ExperienceOptions
-from ..tabular.policies import GREEDY, STORED
-from ..tabular.schedules import Rate, Schedule
-from ..tabular.training import Method, Training
+from ..tabular import GREEDY, STORED, ExperienceLearner, ExperienceOptions, Method, Rate, Schedule, Training
 from .climbing import learn_policies
 from .plots import policy_plots
 

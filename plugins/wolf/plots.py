@@ -8,8 +8,7 @@ import numpy as np
 from framework import Plot
 from framework.compiled import Array
 
-from ..tabular.policies import STORED
-from ..tabular.training import Training
+from ..tabular import STORED, Training
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

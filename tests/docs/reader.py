@@ -14,9 +14,10 @@ from unittest.mock import patch
 import pytest
 
 import framework
-from framework.config import BasicSweeper, Composer
+from framework.config import Composer
 from framework.config.job import Settings
-from framework.plugins.sweeps.search import sample_jobs
+from framework.plugins.sweeps import grid
+from framework.plugins.sweeps.space import combinations, sample_jobs
 from framework.plugins.sweeps.sweep import Sweep
 from framework.registry import KINDS, Registry, registry
 from framework.running.cli import main
@@ -136,7 +137,7 @@ def arguments_of(command):
 @contextmanager
 def small_budgets(unless):
     """Components work with small options, but check and record those written. A grid keeps three jobs."""
-    build, split = Registry.build, BasicSweeper.split_arguments
+    build = Registry.build
 
     def build_small(self, kind, config, key=None, stored_in=None):
         check_component(kind, config)
@@ -145,14 +146,14 @@ def small_budgets(unless):
         component.config = recorded.copy
         return component
 
-    def three_jobs(*arguments):
-        (jobs,) = split(*arguments)
-        return [jobs[:2] + jobs[2:][-1:]]
+    def three_jobs(overrides):
+        jobs = combinations(overrides)
+        return jobs[:2] + jobs[2:][-1:]
 
     with pytest.MonkeyPatch.context() as patches:
         if not unless:
             patches.setattr(Registry, "build", build_small)
-            patches.setattr(BasicSweeper, "split_arguments", three_jobs)
+            patches.setattr(grid, "combinations", three_jobs)
         yield
 
 

@@ -56,12 +56,12 @@ def evidence_against(mean: float, counts: Mapping[float, int]) -> float:
     gains = [(score - mean, count) for score, count in counts.items()]
     least, most, bet = -1 / (1 - mean), 1 / mean, 0.0  # a larger bet could lose more than everything
     for _ in range(100):
-        slope = sum(count * gain / (1 + bet * gain) for gain, count in gains)
-        bend = sum(count * (gain / (1 + bet * gain)) ** 2 for gain, count in gains)
-        least, most = (bet, most) if slope > 0 else (least, bet)
-        if abs(slope) < 1e-9 or most - least < 1e-9:
+        gradient = sum(count * gain / (1 + bet * gain) for gain, count in gains)
+        curvature = sum(count * (gain / (1 + bet * gain)) ** 2 for gain, count in gains)
+        least, most = (bet, most) if gradient > 0 else (least, bet)
+        if abs(gradient) < 1e-9 or most - least < 1e-9:
             break
-        newton = bet + slope / bend
+        newton = bet + gradient / curvature
         bet = newton if least < newton < most else (least + most) / 2
     return sum(count * math.log1p(bet * gain) for gain, count in gains)
 

@@ -208,7 +208,7 @@ def test_training_from_records_resumes_unless_they_have_changed(run, stop_at_sli
     ("override", "message"),
     [
         ("env=gridworld", "two players"),
-        ("learner.self_play.name=uct", "Choose puct or gumbel"),
+        ("learner.self_play.name=uct", "Choose gumbel or puct"),
         ("learner.self_play=puct", "Write learner.self_play.name=puct"),
         ("+learner.self_play.seconds=1", "no clock"),
         ("+learner.play.iteratoins=1", "learner.play.iteratoins"),

@@ -6,7 +6,7 @@ import torch
 
 import framework
 from framework.plugins.alphazero.network import PolicyValueNetwork, losses
-from framework.plugins.alphazero.replay import Replay
+from framework.plugins.alphazero.replay import PositionBuffer
 from framework.plugins.alphazero.self_play import SelfPlay
 from tests.plugins.mcts.test_guided import Lookup, Observed
 from tests.plugins.mcts.worlds import Move, played
@@ -23,7 +23,7 @@ def line(movers, result, **facts):
 def targets_of_one_game(env, guesses, size=100, **options):
     learner = framework.make("learner", "alphazero", **{"worlds": 1, "random_moves": 0} | options)
     search = learner.self_play.with_iterations(1).guided_by(Lookup(np.zeros((len(guesses), 1)), guesses))
-    games = SelfPlay(env, learner.options, search, replay := Replay(env, size), seed=0)
+    games = SelfPlay(env, learner.options, search, replay := PositionBuffer(env, size), seed=0)
     while not games.move():
         pass
     return replay.values[: replay.added].tolist()
@@ -55,7 +55,7 @@ def test_a_game_longer_than_the_replay_spoils_no_row():
 
 def test_samples_are_the_symmetric_images_of_the_latest_positions():
     game = framework.make("env", "tic_tac_toe")
-    replay, state = Replay(game, 4), played(game, "a1", "b1")
+    replay, state = PositionBuffer(game, 4), played(game, "a1", "b1")
     policy = np.full(9, -1.0)
     policy[game.legal_actions(state)] = 0
     policy[game.parse_action(state, "c1")] = 1

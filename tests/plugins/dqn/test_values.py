@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch.nn import functional
 
-from framework.plugins.dqn.values import QNetwork, divergence_slope, td_slope, td_targets, vote
+from framework.plugins.dqn.values import QNetwork, divergence_gradient, td_gradient, td_targets, vote
 
 
 def target(reward, discount, values, mask, choosing=None):
@@ -31,8 +31,8 @@ def test_copying_descends_the_divergence_over_legal_actions(batch):
     logits = torch.tensor([2.0, 2.0, 1000.0]).repeat(batch, 1).requires_grad_()
     loss = functional.kl_div(logits[:, :2].log_softmax(-1), teacher[:, :2], reduction="batchmean")
     assert loss.item() == pytest.approx(0.1308, abs=1e-4)
-    slope = divergence_slope(teacher, logits, torch.tensor([True, True, False]))
-    torch.testing.assert_close(slope, *torch.autograd.grad(loss, logits))
+    gradient = divergence_gradient(teacher, logits, torch.tensor([True, True, False]))
+    torch.testing.assert_close(gradient, *torch.autograd.grad(loss, logits))
 
 
 @pytest.mark.parametrize("dueling", [True, False])
@@ -44,7 +44,7 @@ def test_the_td_gradient_is_autograds_of_hubers_loss(dueling):
     )
     actions = torch.randint(4, (2, 9), generator=generator)
     values, backward = network.forward_and_back(observations)
-    gradient = backward(td_slope(values, actions, values.gather(-1, actions[..., None]) - targets))
+    gradient = backward(td_gradient(values, actions, values.gather(-1, actions[..., None]) - targets))
 
     parts = [part.requires_grad_() for layer in network.body.layers() for part in layer]
     losses = functional.huber_loss(

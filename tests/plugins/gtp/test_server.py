@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 import framework
 from framework import Agent, UsageError
-from framework.plugins.gtp.board import fixed_handicap, most_fixed_handicap
 from framework.plugins.gtp.clock import Clock
 from framework.plugins.gtp.engine import Engine
 from framework.plugins.gtp.protocol import converse
 from framework.plugins.gtp.session import Session
+from framework.plugins.records import fixed_handicap, most_fixed_handicap
 from framework.running.cli import main
 from tests.conftest import ROOT
 from tests.plugins.evaluators.matches.helpers import records

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import framework
 from framework.compiled import Batch
+from framework.plugins.dqn.shaping import ShapedBatch
 from framework.plugins.maze import world
-from framework.plugins.neural.coaching import CoachedBatch
 
 STEPS = {"left": (0, -1), "right": (0, 1), "up": (-1, 0), "down": (1, 0)}
 mazes = st.fixed_dictionaries(
@@ -94,7 +94,7 @@ def test_the_compiled_maze_follows_its_definition(options, seed):
         assert maze.measure(state)["coverage"] == reference.known.mean()
         assert maze.is_terminal(state) == (reference.known.mean() >= 0.99 or not reference.moves())
         assert maze.view(state.position)["edge"] == reference.edge()
-        stuck = maze.advice(batch.states)[2]
+        stuck = maze.shaping(batch.states)[2]
         assert stuck[0] == (len(reference.path) > 32 and len(set(reference.path[-32:])) <= 9)
         assert batch.state(0).position == state.position
         if maze.is_over(state):
@@ -113,7 +113,7 @@ def test_the_compiled_maze_follows_its_definition(options, seed):
 
 def test_only_training_pays_for_the_edge_and_cuts_a_fruitless_episode():
     maze = framework.make("env", "maze", wall_density=0, edge_cost=0.5, patience=4)
-    training, evaluation = CoachedBatch(maze, [1]), Batch(maze, [1])
+    training, evaluation = ShapedBatch(maze, [1]), Batch(maze, [1])
     for batch in (training, evaluation):
         batch.step(np.array([world.LEFT]))
     assert evaluation.rewards[0, 0] - training.rewards[0, 0] == pytest.approx(

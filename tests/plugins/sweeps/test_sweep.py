@@ -1,4 +1,5 @@
 import json
+import logging
 import os
 import signal
 import subprocess
@@ -6,12 +7,16 @@ import sys
 import time
 from pathlib import Path
 
+import optuna
 import pytest
 import yaml
 
 from framework import Evaluator, Options, UsageError
+from framework.plugins.reports import report
+from framework.plugins.sweeps import run_sweep
 from framework.running import on_stop_signal, sole_user
 from framework.running.cli import main
+from framework.statistics import unvaried
 from tests.conftest import ROOT
 
 PLUGIN = '''
@@ -251,6 +256,57 @@ def test_a_search_can_maximize_a_bound(sweep):
     job = ("env=short_or_long", "evaluator=episodes", "evaluator.episodes=20")
     status, text = sweep(*job, "seed=0,1", "maximize=length_low", "hydra.sweeper.n_trials=1")
     assert status == 0 and f"Best length_low: {results()['0']['metrics']['length_low']:.4g}" in text
+
+
+def test_a_search_for_a_bound_keeps_the_jobs_whose_values_never_varied(sweep, install):
+    class Steady(Evaluator):
+        options: ParabolaOptions
+
+        def evaluate(self, env, agent, run):
+            return {"height": unvaried(self.options.x, 20)}
+
+    install(evaluator={"steady": Steady})
+    status, text = sweep("evaluator=steady", "evaluator.x=0.5,0.96", "maximize=height_low", GRID_SAMPLER)
+    assert status == 0 and "Best height_low: 0.96" in text
+    assert "height 0.96 (no variation seen" in text and "inf" not in text.replace(str(Path.cwd()), "")
+
+
+@pytest.mark.parametrize("sampler", ["tpe", "random", "nsgaii"])
+def test_a_search_draws_what_hydras_own_sweeper_would(sweep, sampler):
+    """Stored searches were drawn by that one, and a resume must ask for the same jobs."""
+    from hydra_plugins.hydra_optuna_sweeper._impl import create_params_from_overrides
+
+    swept = ["++evaluator.x=tag(log,interval(0.1,3))", "++evaluator.count=range(2,8,2)", "++seed=4,5"]
+    swept += ["++env.limit=int(interval(1,9))"]
+    trials = ("hydra.sweeper.n_trials=12", "hydra.sweeper.n_jobs=1", f"hydra/sweeper/sampler={sampler}")
+    assert sweep("maximize=height", *swept, *trials)[0] == 0
+    kind = {"tpe": "TPESampler", "random": "RandomSampler", "nsgaii": "NSGAIISampler"}[sampler]
+    study = optuna.create_study(direction="maximize", sampler=getattr(optuna.samplers, kind)(seed=0))
+    for name, overrides in json.loads(Path("sweep/sweep.json").read_text())["jobs"].items():
+        trial = study.ask(create_params_from_overrides(swept)[0])
+        assert overrides[:4] == [f"{key}={value}" for key, value in trial.params.items()]
+        study.tell(trial, results()[name]["metrics"]["height"])
+
+
+def test_a_sweep_from_python_gives_each_jobs_outcome_and_can_be_resumed_and_reported(sweep, trouble):
+    trouble[1] = UsageError("Mend the map.")
+    job = ("env=counter", "planner=say", "evaluator=parabola", "wandb.mode=disabled")
+    logger = logging.getLogger("the_callers_own")
+    done = run_sweep(*job, "evaluator.x=0,1,3")
+    assert [own.swept for own in done.jobs] == [{"evaluator.x": x} for x in "013"]
+    assert [own.problem for own in done.jobs] == [None, "failed: Mend the map.", None]
+    assert not done.has_finished and done.best is None and not logger.disabled
+
+    trouble.clear()
+    done = run_sweep(f"resume={done.folder}")
+    assert [own.metrics["height"].value for own in done.jobs] == [-1, 0, -4]
+    summary = report(done.folder, metrics="height")
+    assert [row[-1] for row in summary.table.rows] == ["-1", "-0", "-4"] and summary.page.is_file()
+    assert run_sweep(*job, "evaluator.x=0,1,3", "maximize=height", GRID_SAMPLER).best.swept == {
+        "evaluator.x": "1"
+    }
+    with pytest.raises(UsageError, match="holds no sweep"):
+        run_sweep(f"resume={done.jobs[0].folder}")
 
 
 def test_a_search_that_was_misspelt_and_stopped_ends_as_an_unbroken_one(sweep, calls, trouble):

@@ -8,7 +8,7 @@ from open_spiel.python.algorithms import exploitability
 
 from framework import CHANCE, Agent, Decision, UsageError, make
 from framework.plugins.tabular import model
-from framework.plugins.tabular.census import has_more_states_than
+from framework.plugins.tabular.state_count import has_more_states_than
 from tests.plugins.tabular.helpers import (
     END,
     GAMBLE,

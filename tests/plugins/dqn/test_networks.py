@@ -7,20 +7,20 @@ from torch.nn import functional
 
 import framework
 from framework.compiled import Batch
-from framework.plugins.neural.networks import Networks, clipped, descend
-from framework.plugins.neural.upright import Upright
+from framework.plugins.dqn.networks import Networks, clipped, descend
+from framework.plugins.dqn.upright import Upright
 
 
 @pytest.mark.parametrize(("channels", "hidden"), [([], []), ([], [8, 7]), ([3, 5], [8])])
 def test_outputs_and_gradients_are_those_of_torchs_own_layers(channels, hidden):
     networks = copy.deepcopy(Networks(3, (2, 9, 6), channels, hidden, 4, seed=0))
     generator = torch.Generator().manual_seed(0)
-    inputs, slopes = (
+    inputs, upstream = (
         torch.randn(3, 5, 2 * 9 * 6, generator=generator),
         torch.randn(3, 5, 4, generator=generator),
     )
     outputs, backward = networks.forward_and_back(inputs)
-    gradients = backward(slopes)
+    gradients = backward(upstream)
     assert torch.equal(outputs, networks(inputs))
     for member in range(3):
         parts = [part[member].clone().requires_grad_() for layer in networks.layers() for part in layer]
@@ -34,7 +34,7 @@ def test_outputs_and_gradients_are_those_of_torchs_own_layers(channels, hidden):
             else:
                 plain = functional.linear(plain.flatten(1), weights.T, biases)
         torch.testing.assert_close(outputs[member], plain)
-        expected = torch.cat([part.flatten() for part in torch.autograd.grad(plain, parts, slopes[member])])
+        expected = torch.cat([part.flatten() for part in torch.autograd.grad(plain, parts, upstream[member])])
         torch.testing.assert_close(gradients[member], expected)
 
 

@@ -20,7 +20,7 @@ Column = TypeVar("Column")  # an array or a tensor, of shape [members, batch, ..
 class Transitions(NamedTuple, Generic[Column]):
     observations: Column
     masks: Column
-    notes: Column
+    soft_targets: Column
     actions: Column
     rewards: Column  # the discounted sum over up to n steps
     discounts: Column  # of the value at the next observation; 0 after a terminal state
@@ -34,24 +34,30 @@ class Memory(NamedTuple):
     rows: Array
     observations: Array
     masks: Array
-    notes: Array  # whatever else the learner keeps of a state, such as a teacher's policy
+    soft_targets: Array  # a teacher's policy in each state; no columns without a teacher
     written: Array  # rows so far in each lane
     stream: Array
 
 
-class Replay:
+class ReplayBuffer:
     def __init__(
-        self, capacity: int, worlds: int, observation_size: int, actions: int, notes: int, seed: int
+        self, capacity: int, worlds: int, observation_size: int, actions: int, soft_targets: int, seed: int
     ) -> None:
         shape = (worlds, max(MIN_LANE, capacity // worlds))
         self.memory = Memory(
             np.zeros(shape, ROW),
             np.zeros((*shape, observation_size), np.float32),
             np.zeros((*shape, actions), np.bool_),
-            np.zeros((*shape, notes), np.float32),
+            np.zeros((*shape, soft_targets), np.float32),
             np.zeros(worlds, np.int64),
             np.array([(seed,)], STREAM),
         )
+
+    def arrays(self) -> dict[str, Array]:
+        """The memory, under the names that checkpoints hold."""
+        arrays = self.memory._asdict()
+        arrays["notes"] = arrays.pop("soft_targets")
+        return arrays
 
     def begin(self, chosen: NDArray[np.bool_], observations: Array, masks: Array) -> None:
         """Start a stretch in the chosen lanes. Every argument has a row for every world."""
@@ -60,7 +66,7 @@ class Replay:
     def extend(
         self,
         chosen: NDArray[np.bool_],
-        notes: Array,
+        soft_targets: Array,
         actions: Array,
         rewards: Array,
         terminated: Array,
@@ -68,7 +74,7 @@ class Replay:
         masks: Array,
     ) -> None:
         """Add a move from the latest state of the chosen lanes, and the state that it led to."""
-        _extend(*self.memory[:5], chosen, notes, actions, rewards, terminated, observations, masks)
+        _extend(*self.memory[:5], chosen, soft_targets, actions, rewards, terminated, observations, masks)
 
     def has_moves(self) -> bool:
         return bool((self.memory.rows["kind"][:, : self.memory.written.max()] == MOVED).any())
@@ -81,14 +87,14 @@ class Replay:
         def like(array: Array) -> Array:
             return np.zeros((members, size, *array.shape[2:]), array.dtype)
 
-        observations, masks, notes = self.memory[1:4]
+        observations, masks, soft_targets = self.memory[1:4]
         actions, rewards, discounts = (
             np.zeros((members, size), kind) for kind in (np.int64, np.float32, np.float32)
         )
         return Transitions(
             like(observations),
             like(masks),
-            like(notes),
+            like(soft_targets),
             actions,
             rewards,
             discounts,
@@ -117,10 +123,10 @@ def _extend(
     rows: Array,
     observations: Array,
     masks: Array,
-    notes: Array,
+    soft_targets: Array,
     written: Array,
     chosen: Array,
-    new_notes: Array,
+    new_soft_targets: Array,
     actions: Array,
     rewards: Array,
     terminated: Array,
@@ -132,7 +138,7 @@ def _extend(
             latest = (written[lane] - 1) % rows.shape[1]
             row = rows[lane, latest]
             row.kind, row.action, row.reward = MOVED, actions[lane], rewards[lane]
-            _copy(notes[lane, latest], new_notes[lane])
+            _copy(soft_targets[lane, latest], new_soft_targets[lane])
             kind = TERMINAL if terminated[lane] else LAST
             _append(rows, observations, masks, written, lane, kind, new_observations[lane], new_masks[lane])
 
@@ -160,12 +166,12 @@ def _sample(
     rows: Array,
     observations: Array,
     masks: Array,
-    notes: Array,
+    soft_targets: Array,
     written: Array,
     stream: Array,
     out_observations: Array,
     out_masks: Array,
-    out_notes: Array,
+    out_soft_targets: Array,
     actions: Array,
     rewards: Array,
     discounts: Array,
@@ -188,7 +194,7 @@ def _sample(
                     break
             _copy(out_observations[member, item], observations[lane, index])
             _copy(out_masks[member, item], masks[lane, index])
-            _copy(out_notes[member, item], notes[lane, index])
+            _copy(out_soft_targets[member, item], soft_targets[lane, index])
             actions[member, item] = rows[lane, index].action
             total, weight = 0.0, 1.0
             for _ in range(steps):

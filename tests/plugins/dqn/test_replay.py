@@ -5,15 +5,15 @@ from hypothesis import strategies as st
 
 import framework
 from framework.plugins.dqn.collector import Collector
-from framework.plugins.neural.replay import Replay
-from framework.plugins.neural.upright import Upright
+from framework.plugins.dqn.replay import ReplayBuffer
+from framework.plugins.dqn.upright import Upright
 
 ALL, MASKS, NO_NOTES = np.ones(1, bool), np.ones((1, 2), bool), np.zeros((1, 0), np.float32)
 
 
 def fill(episodes, capacity):
     """One world whose states are numbered in order, and whose reward is the number of the state left."""
-    replay, number = Replay(capacity, 1, 1, 2, 0, seed=0), 0
+    replay, number = ReplayBuffer(capacity, 1, 1, 2, 0, seed=0), 0
     for length, terminates in episodes:
         replay.begin(ALL, np.full((1, 1), number, np.float32), MASKS)
         for move in range(length):

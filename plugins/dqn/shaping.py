@@ -1,4 +1,4 @@
-"""What an environment may tell a trainer beyond its rules. Evaluation never sees it."""
+"""Reward shaping, and what else an environment may tell a trainer. Evaluation never sees it."""
 
 from typing import Protocol, runtime_checkable
 
@@ -10,8 +10,8 @@ from framework.compiled import Array, Batch
 
 
 @runtime_checkable
-class Coach(Protocol):
-    def advice(self, states: Array) -> tuple[Array, Array, Array]:
+class ShapesRewards(Protocol):
+    def shaping(self, states: Array) -> tuple[Array, Array, Array]:
         """Three values for each flat state.
 
         A potential, whose rise over a move is added to the reward; whether the episode has stopped being
@@ -19,22 +19,22 @@ class Coach(Protocol):
         """
 
 
-class CoachedBatch(Batch):
-    """Training episodes of one player, which follow the advice of an environment that gives any."""
+class ShapedBatch(Batch):
+    """Training episodes of one player, with the shaped rewards of an environment that has them."""
 
     def __init__(self, env: Environment, seeds: list[int]) -> None:
         super().__init__(env, seeds)
-        self._advice = env.advice if isinstance(env, Coach) else None
+        self._shaping = env.shaping if isinstance(env, ShapesRewards) else None
 
     def step(self, actions: NDArray[np.int64]) -> None:
-        if self._advice is None:
+        if self._shaping is None:
             return super().step(actions)
-        before = self._advice(self.states)[0]
+        before = self._shaping(self.states)[0]
         super().step(actions)
-        potential, stalled, _ = self._advice(self.states)
+        potential, stalled, _ = self._shaping(self.states)
         self.rewards[:, 0] += potential - before
         self.truncated |= stalled & ~self.terminated
         return None
 
     def stuck(self) -> NDArray[np.bool_]:
-        return self._advice(self.states)[2] if self._advice else np.zeros(len(self), np.bool_)
+        return self._shaping(self.states)[2] if self._shaping else np.zeros(len(self), np.bool_)

@@ -11,7 +11,7 @@ from torch.nn import functional
 KERNEL = 3
 
 Layer = tuple[Tensor, Tensor]  # weights [members, inputs, outputs] and biases [members, 1, outputs]
-Backward = Callable[[Tensor], Tensor]  # from a loss's slope at the outputs to its gradient
+Backward = Callable[[Tensor], Tensor]  # from a loss's gradient at the outputs to that at the parameters
 
 
 class Networks(nn.Module):
@@ -67,7 +67,7 @@ class Networks(nn.Module):
         return _activations(self._convolve(inputs, layers[:split]), layers[split:])[-1]
 
     def forward_and_back(self, inputs: Tensor) -> tuple[Tensor, Backward]:
-        """The outputs, and the function that turns a slope at them into the gradient of `flat`.
+        """The outputs, and the function that turns the gradient at them into that of `flat`.
 
         Each gradient overwrites the last.
         """
@@ -79,16 +79,18 @@ class Networks(nn.Module):
         features = self._convolve(inputs, kernels)
         *activations, outputs = _activations(features.detach(), layers[split:])
 
-        def backward(slope: Tensor) -> Tensor:
+        def backward(upstream: Tensor) -> Tensor:
             for depth in reversed(range(len(activations))):
                 before, (of_weights, of_biases) = activations[depth], self._gradient_layers[split + depth]
-                torch.bmm(before.mT.float(), slope.float(), out=of_weights)
-                torch.sum(slope.float(), 1, keepdim=True, out=of_biases)
+                torch.bmm(before.mT.float(), upstream.float(), out=of_weights)
+                torch.sum(upstream.float(), 1, keepdim=True, out=of_biases)
                 if depth or kernels:
-                    slope = torch.bmm(slope, layers[split + depth][0].mT)
-                    slope = torch.ops.aten.threshold_backward.default(slope, before, 0)  # through the ReLU
+                    upstream = torch.bmm(upstream, layers[split + depth][0].mT)
+                    upstream = torch.ops.aten.threshold_backward.default(
+                        upstream, before, 0
+                    )  # through the ReLU
             if kernels:
-                parts = torch.autograd.grad(features, [*chain(*kernels)], slope)
+                parts = torch.autograd.grad(features, [*chain(*kernels)], upstream)
                 for part, room in zip(parts, chain(*self._gradient_layers), strict=False):
                     room.copy_(part)
             return self._gradient

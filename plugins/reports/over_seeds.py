@@ -12,6 +12,7 @@ from framework import Estimate
 from framework.statistics import TAIL, exact, mean, past_ties, unvaried, varies
 
 RESAMPLES = 2000
+QUARTER = 0.25
 SEEDS_FOR_IQM = 4  # with fewer, no quarter can be cut from each end
 SEEDS_FOR_IQM_INTERVAL = 6  # with fewer, even their whole range misses the centre more than 5% of the time
 UNKNOWN = Estimate(math.nan, math.nan, math.nan)
@@ -36,18 +37,19 @@ def mean_over_seeds(runs: Sequence[Estimate], is_trained: bool = False) -> Estim
 
 def iqm_over_seeds(runs: Sequence[Estimate], is_trained: bool = False) -> Estimate:
     """The mean of the middle half, with Hesterberg's expanded percentile bootstrap."""
-    from scipy.special import stdtrit
-
     values, count = np.array([run.value for run in runs]), len(runs)
     if count < SEEDS_FOR_IQM or not np.isfinite(values).all():
         return UNKNOWN
-    centre = float(_middle_mean(values))
+    from scipy.special import stdtrit
+    from scipy.stats import trim_mean  # a second to import, which a report on fewer seeds is spared
+
+    centre = float(trim_mean(values, QUARTER))
     if count < SEEDS_FOR_IQM_INTERVAL:
         return UNKNOWN._replace(value=centre)
     if not varies(values):
         return _of_equal_seeds(runs, is_trained)
     tail = NormalDist().cdf(math.sqrt(count / (count - 1)) * stdtrit(count - 1, TAIL))
-    bounds = np.quantile(_middle_mean(values[_resamples(count)]), [tail, 1 - tail])
+    bounds = np.quantile(trim_mean(values[_resamples(count)], QUARTER, axis=1), [tail, 1 - tail])
     return _widened(past_ties(Estimate(centre, *bounds.tolist()), values), (centre, centre), runs)
 
 
@@ -69,11 +71,6 @@ def _widened(estimate: Estimate, bounds: Sequence[float], runs: Sequence[Estimat
     low = estimate.value - pooled([run.value - run.low for run in runs])
     high = estimate.value + pooled([run.high - run.value for run in runs])
     return Estimate(estimate.value, min(estimate.low, bounds[0], low), max(estimate.high, bounds[1], high))
-
-
-def _middle_mean(values: NDArray[np.float64]) -> NDArray[np.float64]:
-    count = values.shape[-1]
-    return np.sort(values)[..., count // 4 : count - count // 4].mean(axis=-1)
 
 
 @cache

@@ -12,7 +12,7 @@ from framework.statistics import Z
 ELO = 400 / math.log(10)  # per unit of log-odds, in which the fit works
 PRIOR_SPREAD = 1000  # Elo. It keeps a perfect score's rating finite, and hardly moves any other.
 PRIOR_PRECISION = (ELO / PRIOR_SPREAD) ** 2
-TOLERANCE = 1e-6
+TOLERANCE = 1e-4  # in standard errors. A bound errs by about its square.
 
 Floats = NDArray[np.float64]
 
@@ -21,9 +21,15 @@ class Ratings:
     """`points[i, j]` is what player i scored against player j, in games that count as independent."""
 
     def __init__(self, points: Floats) -> None:
+        from scipy.optimize import minimize  # here, since choosing a default evaluator imports this file
+
         self._points = points
         self._games = points + points.T
-        self._best = self._climb(np.zeros(len(points)))
+        start = np.zeros(len(points))
+        fit = minimize(self._cost, start, method="trust-exact", jac=True, hess=self._curvature, tol=1e-10)
+        self._best, self._least_cost = fit.x, fit.fun
+        # Along these axes the cost is nearly a round bowl, so that each bound takes only a few steps.
+        self._axes = np.linalg.inv(np.linalg.cholesky(self._curvature(self._best))).T
 
     @cached_property
     def order(self) -> list[int]:
@@ -44,38 +50,37 @@ class Ratings:
         return Estimate(value, -ELO * self._upper_bound(-contrast), ELO * self._upper_bound(contrast))
 
     def _upper_bound(self, contrast: Floats) -> float:
-        """Newton's method on the profile, which is concave: past the first step it nears from outside."""
-        floor = self._log_density(self._best) - Z**2 / 2
-        path = np.linalg.solve(self._curvature(self._best), contrast)
-        ratings, distance = self._best, Z * math.sqrt(contrast @ path)
-        while abs(distance) > TOLERANCE:
-            path = np.linalg.solve(self._curvature(ratings), contrast)
-            ratings = self._climb(ratings + distance * path / (contrast @ path), keeping=contrast)
-            slope = float(self._gradient(ratings) @ path / (contrast @ path))
-            distance = (floor - self._log_density(ratings)) / slope
-        return float(contrast @ ratings)
+        """The contrast's value at which even the likeliest ratings cost Z²/2 more than the best."""
+        from scipy.optimize import minimize, root_scalar
 
-    def _climb(self, ratings: Floats, keeping: Floats | None = None) -> Floats:
-        """The likeliest ratings, of all or of those that agree with `ratings` on one contrast."""
-        while True:
-            curvature = self._curvature(ratings)
-            step = np.linalg.solve(curvature, self._gradient(ratings))
-            if keeping is not None:
-                path = np.linalg.solve(curvature, keeping)
-                step -= path * (keeping @ step) / (keeping @ path)
-            density = self._log_density(ratings)
-            while abs(step).max() > TOLERANCE and self._log_density(ratings + step) <= density:
-                step /= 2
-            ratings = ratings + step
-            if abs(step).max() <= TOLERANCE:
-                return ratings
+        direction = contrast @ self._axes
+        standard_error = float(np.linalg.norm(direction))
+        direction /= standard_error
+        along = self._axes @ direction
+        across = self._axes - np.outer(along, direction)  # moves that leave the contrast as it is
+        shift = np.zeros(len(contrast))
 
-    def _log_density(self, ratings: Floats) -> float:
-        return float((self._points * _log_chances(ratings)).sum() - PRIOR_PRECISION * ratings @ ratings / 2)
+        def excess(distance: float) -> tuple[float, float]:
+            """And its derivative. It is convex, so past its first step Newton's method nears from outside."""
+            origin = self._best + distance * along
 
-    def _gradient(self, ratings: Floats) -> Floats:
-        surprise = self._points - self._games * np.exp(_log_chances(ratings))
-        return surprise.sum(axis=1) - PRIOR_PRECISION * ratings
+            def cost(shift: Floats) -> tuple[float, Floats]:
+                value, gradient = self._cost(origin + across @ shift)
+                return value - self._least_cost - Z**2 / 2, gradient @ across
+
+            fit = minimize(cost, shift, method="L-BFGS-B", jac=True, options={"ftol": 0, "gtol": TOLERANCE})
+            shift[:] = fit.x
+            return fit.fun, float(self._cost(origin + across @ shift)[1] @ along)
+
+        distance = root_scalar(excess, x0=Z, fprime=True, method="newton", xtol=TOLERANCE).root
+        return float(contrast @ self._best + distance * standard_error)
+
+    def _cost(self, ratings: Floats) -> tuple[float, Floats]:
+        """Minus the log of the posterior density, and its gradient."""
+        log_chances = _log_chances(ratings)
+        value = PRIOR_PRECISION * ratings @ ratings / 2 - (self._points * log_chances).sum()
+        surprise = self._points - self._games * np.exp(log_chances)
+        return float(value), PRIOR_PRECISION * ratings - surprise.sum(axis=1)
 
     def _curvature(self, ratings: Floats) -> Floats:
         chances = np.exp(_log_chances(ratings))

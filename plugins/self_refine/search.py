@@ -5,6 +5,7 @@ A node is a whole answer, and an edge is a rewrite that acts on a critique.
 
 import math
 import time
+from statistics import fmean
 
 from pydantic import Field
 
@@ -80,7 +81,8 @@ class SelfRefine(LanguagePlanner):
         return CALLS_TO_START + CALLS_PER_ITERATION * self.options.iterations
 
     def attempt(self, line: Line, question: str, seed: int) -> Attempt:
-        deadline = time.monotonic() + (self.options.seconds or math.inf)
+        started = time.monotonic()
+        deadline = started + (self.options.seconds or math.inf)
         dialogue, tree = Dialogue(line, question, seed), Tree(self.options)
         (first,) = dialogue.answers([0])
         choices = [(dialogue.calls, 0)]
@@ -91,8 +93,12 @@ class SelfRefine(LanguagePlanner):
         for root in roots:
             tree.add(root)
 
+        start_took = time.monotonic() - started  # the guess for the first rewrite
+        durations: list[float] = []
         for iteration in range(self.options.iterations):
-            if (node := tree.select()) is None or time.monotonic() > deadline:
+            began = time.monotonic()
+            # A rewrite is not cut short, so the search stops where it would end nearest to the deadline.
+            if (node := tree.select()) is None or deadline - began < fmean(durations or [start_took]) / 2:
                 break
             child = dialogue.refine(tree.nodes[node].text, iteration)
             if child is None:
@@ -101,6 +107,8 @@ class SelfRefine(LanguagePlanner):
                 self._grade(dialogue, [child, tree.nodes[node]])
                 tree.add(child, node)
                 choices.append((dialogue.calls, best_graded(tree.nodes)))
+            if child is not None:
+                durations.append(time.monotonic() - began)
         return Attempt(tree.nodes, choices, dict(dialogue.usage))
 
     def _grade(self, dialogue: Dialogue, candidates: list[Candidate]) -> None:

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -94,6 +96,15 @@ def test_the_placeholder_is_not_chosen_however_well_it_is_graded():
 def test_no_rewrite_starts_once_the_seconds_are_over():
     found, _ = attempt("mctsr", {"seconds": 1e-9}, answer=[7], grade=[0, 0])
     assert found.usage["calls"] == 3
+
+
+@pytest.mark.parametrize(("seconds", "rewrites"), [(4, 0), (5, 1), (8.9, 1), (9.1, 2)])
+def test_a_rewrite_starts_only_if_half_of_its_time_is_left(monkeypatch, seconds, rewrites):
+    """By this clock the start takes three seconds, and a rewrite four."""
+    clock = SimpleNamespace(monotonic=iter([0, 3, 3, 7, 7, 11, 11]).__next__)
+    monkeypatch.setattr("framework.plugins.self_refine.search.time", clock)
+    replies = {"answer": [7], "grade": [0] * 6, "rewrite": [8, 9]}
+    assert attempt("mctsr", {"seconds": seconds}, **replies)[0].usage["calls"] == 3 + 4 * rewrites
 
 
 def test_a_vote_counts_equal_numbers_together_and_passes_over_replies_without_one():

@@ -3,11 +3,11 @@
 import random
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from framework import (
     EVERYONE,
@@ -248,12 +248,23 @@ def _steps(
 
 
 def _label(own: Component, other: Component) -> str:
-    theirs = other.config()
-    differences = [
-        f"{key}={value}" for key, value in own.config().items() if value not in (None, theirs.get(key))
-    ]
+    differences = list(_differences(own.config(), other.config()))
     label = f"{own.name} ({', '.join(differences)})"
     return label if differences and len(label) <= LONGEST_LABEL else own.name
+
+
+def _differences(own: Mapping[str, Any], theirs: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+    """A part shows by its name, or by its options where both sides have that part."""
+    for key, value in own.items():
+        other = theirs.get(key)
+        if value is None or value == other:
+            continue
+        if not (isinstance(value, Mapping) and "name" in value):
+            yield f"{prefix}{key}={value}"
+        elif isinstance(other, Mapping) and other.get("name") == value["name"]:
+            yield from _differences(value, other, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}={value['name']}"
 
 
 def _name(env: Environment, state: State, action: Action) -> str:

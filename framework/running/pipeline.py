@@ -129,16 +129,14 @@ def record_failure(folder: Path, error: BaseException) -> None:
 @contextmanager
 def sole_user(folder: Path) -> Iterator[None]:
     """Refuses a folder in which another process is at work. The lock ends with its process."""
-    with ExitStack() as held:
-        with suppress(ImportError, OSError):  # some systems and network disks have no such locks
-            import fcntl
+    from filelock import lock_descriptor
 
-            descriptor = os.open(folder, os.O_RDONLY)
+    with ExitStack() as held:
+        with suppress(OSError):  # some systems and network disks have no such locks
+            descriptor = os.open(folder, os.O_RDONLY)  # the folder itself, so that no lock file is left
             held.callback(os.close, descriptor)
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise UsageError(f"{folder} is still running. Wait for it, or stop it first.") from None
+            if not lock_descriptor(descriptor, blocking=False):
+                raise UsageError(f"{folder} is still running. Wait for it, or stop it first.")
         yield
 
 

@@ -6,12 +6,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import cycle
-from textwrap import fill
+from textwrap import fill, wrap
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from framework import Estimate, Plot
+from framework.registry import registry
 from framework.statistics import mean
 
 from .survey import Curve
@@ -58,7 +59,7 @@ class Chart(ABC):
         return {self.metric, self.x_label, *parts} - {""}
 
     def shown(self, text: str) -> str:
-        return "".join(self.labels.get(part, part) for part in re.split(PARTS, text))
+        return "".join(self.labels.get(part, _shortened(part)) for part in re.split(PARTS, text))
 
     def _points(self) -> list[Point]:
         return [point for points in self.series.values() for point in points]
@@ -141,7 +142,7 @@ class Dots(Chart):
             axes.plot(seeds, [place] * len(seeds), "|", color="grey")
             axes.plot([estimate.low, estimate.high], [place] * 2, color="C0")
             axes.plot(estimate.value, place, "o", color="C0", markersize=4)
-        names = [fill(self.shown(point.x), int(7 * figure.get_figwidth())) for point in points]
+        names = [_wrapped(self.shown(point.x), int(7 * figure.get_figwidth())) for point in points]
         lines = max(name.count("\n") + 1 for name in names)
         figure.set_figheight(0.8 + len(names) * (0.1 + 0.13 * lines))
         axes.set_yticks(range(len(names)), names, fontsize=LEGEND_SIZE)
@@ -170,6 +171,18 @@ class Curves(Chart):
                 axes.fill_between(steps, low, high, color=f"C{look}", alpha=0.15, linewidth=0)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         self._finish(axes)
+
+
+def _shortened(key: str) -> str:
+    """The kind of a planner's part says enough, as in playout=mast."""
+    inner = key.removeprefix("planner.")
+    return inner if inner.partition(".")[0] in registry().part_kinds else key
+
+
+def _wrapped(name: str, width: int) -> str:
+    """Lines end between words. Only a word that would crowd out the plot is cut."""
+    lines = wrap(name, width, break_long_words=False)
+    return "\n".join(fill(line, width * 3 // 2) for line in lines)
 
 
 def mean_curve(curves: Sequence[Curve]) -> list[Point]:

@@ -67,7 +67,8 @@ def curve_charts(study: Study) -> Iterator[Chart]:
                 who, _, metric = name.rpartition("/")
                 line = _name(factors, cell)
                 if any("/" in other for other in curves):
-                    line = ", ".join(filter(None, [line, who or text_of(cell.settings.get("agent"))]))
+                    measured = who or text_of(cell.settings.get("agent"))
+                    line = ", ".join(filter(None, dict.fromkeys([line, measured])))
                 panels[metric, text_of(ENV.of(cell.settings))][line].append(_thinned(curve))
     for (metric, env), lines in panels.items():
         for names in _chunks(list(lines), LINES_IN_A_PLOT):
@@ -76,7 +77,7 @@ def curve_charts(study: Study) -> Iterator[Chart]:
 
 
 def _name(factors: Sequence[Factor], row: Row) -> str:
-    """As in "uct vs random, planner.exploration=2"."""
+    """As in "uct vs random, planner.exploration=2". A row that sets none of the factors is its agent."""
     text = ""
     for factor in factors:
         if value := text_of(factor.of(row.settings)):
@@ -84,7 +85,7 @@ def _name(factors: Sequence[Factor], row: Row) -> str:
                 text += f" vs {value}"
             else:
                 text += f", {value}" if factor.keys[0] in (*NAMES, MEASURED) else f", {factor.label}={value}"
-    return text.lstrip(", ")
+    return text.lstrip(", ") or (text_of(row.settings.get("agent")) if factors else "")
 
 
 def _levels(factor: Factor, rows: Sequence[Row]) -> set[Any]:

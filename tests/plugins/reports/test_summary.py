@@ -19,6 +19,7 @@ from framework.running.cli import main
 from framework.statistics import proportion
 
 NAN = float("nan")
+BACKUPS = ("mean", "implicit_minimax")
 
 
 @pytest.fixture
@@ -114,6 +115,16 @@ def test_a_budget_study_has_a_panel_for_each_game_and_a_line_for_each_pairing(st
     assert {"anytime vs uct", "sh vs uct", "sh vs sh", "1k", "5k", "planner/opponent.iterations"} < {
         *plots[0]
     }
+
+
+def test_parts_are_named_in_whole_words_beside_runs_that_name_none(store, report):
+    for playout, backup in itertools.product(({"name": "random"}, {"name": "mast", "epsilon": 0.4}), BACKUPS):
+        store({"score": 0.6}, planner={"name": "uct", "playout": playout, "backup": {"name": backup}})
+    store({"score": 0.5}, planner={"name": "uct", "playout": None, "backup": None})
+    store({"score": 0.5}, seed=1)
+    text, lines, (plot,) = report()
+    assert re.search(r"planner.playout +planner.backup +seeds +score\n +- +- +2 ", text) and len(lines) == 5
+    assert {"uct", "playout=mast,", "backup=implicit_minimax"} <= {*" ".join(plot).split()}
 
 
 def test_a_figure_fits_a_column_and_comes_with_its_numbers(store, report, tmp_path):

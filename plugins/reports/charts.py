@@ -181,8 +181,10 @@ def _shortened(key: str) -> str:
 
 def _wrapped(name: str, width: int) -> str:
     """Lines end between words. Only a word that would crowd out the plot is cut."""
-    lines = wrap(name, width, break_long_words=False)
-    return "\n".join(fill(line, width * 3 // 2) for line in lines)
+    longest = width * 3 // 2
+    words = [word.replace("=", "= ") if len(word) > longest else word for word in name.split()]
+    lines = wrap(" ".join(words), width, break_long_words=False, break_on_hyphens=False)
+    return "\n".join(fill(line, longest) for line in lines)
 
 
 def mean_curve(curves: Sequence[Curve]) -> list[Point]:

@@ -143,10 +143,9 @@ class Sweep:
         return self.has_finished(name) or self.has(name, FAILURE)
 
     def swept(self, name: str) -> dict[str, str]:
-        """The values that set a job apart, by key."""
-        return {
-            key_of(own): own.partition("=")[2] for own in self.jobs[name] if key_of(own) in self.swept_keys
-        }
+        """The values that set a job apart, by key: planner.playout, and not playout@planner.playout."""
+        values = {key_of(override): override.partition("=")[2] for override in self.jobs[name]}
+        return {key.rpartition("@")[2]: value for key, value in values.items() if key in self.swept_keys}
 
     def label(self, name: str) -> str:
         values = " ".join(f"{key}={value}" for key, value in self.swept(name).items())

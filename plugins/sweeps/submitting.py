@@ -57,7 +57,7 @@ class SubmititLauncher(Launcher):
         folder = given.pop("submitit_folder")
         options = {key if key in SHARED_OPTIONS else f"{self.cluster}_{key}": given[key] for key in given}
         requeues = {key: options.pop(key) for key in [*options] if key.endswith("_max_num_timeout")}
-        executor = submitit.AutoExecutor(folder, self.cluster, **requeues)
+        executor = submitit.AutoExecutor(folder=folder, cluster=self.cluster, **requeues)
         executor.update_parameters(**options)
         if mode := self.sweep.config.hydra.sweep.get("mode"):
             self.sweep.folder.chmod(int(str(mode), 8))

@@ -24,10 +24,24 @@ Place = tuple[str, int]  # a file and a line
 
 def broken(env: "Environment", rule: str, problem: str, places: Iterable[Place] = ()) -> RulesError:
     """The error for a `problem` that follows the rule's name. Without `places` it points at the rule."""
-    lines = [f"{env.name}: the rule {rule} {problem}{'' if problem.endswith(('.', '?')) else '.'}"]
-    for file, line in list(places) or _definition(env, rule):
+    subject = f"{env.name}: the rule {rule}"
+    return RulesError(pointing_at(f"{subject} {problem}", list(places) or _definition(env, rule)))
+
+
+def pointing_at(sentence: str, places: Iterable[Place]) -> str:
+    """The sentence, followed by these lines of code as a traceback shows them."""
+    lines = [sentence if sentence.endswith((".", "?")) else f"{sentence}."]
+    for file, line in places:
         lines += f'  File "{file}", line {line}', f"    {linecache.getline(file, line).strip()}"
-    return RulesError("\n".join(filter(str.strip, lines)))
+    return "\n".join(filter(str.strip, lines))
+
+
+def definition(function: Any) -> Place:
+    """Where the function's `def` stands."""
+    file, line = function.__code__.co_filename, function.__code__.co_firstlineno
+    while linecache.getline(file, line).lstrip().startswith("@"):
+        line += 1
+    return file, line
 
 
 def wrong_mover(env: "Environment", mover: object) -> str:
@@ -184,7 +198,4 @@ def _definition(env: "Environment", rule: str) -> list[Place]:
     function = inspect.unwrap(function) if function else None
     if not hasattr(function, "__code__") or getattr(function, "__module__", "").endswith("work.environment"):
         return []
-    file, line = function.__code__.co_filename, function.__code__.co_firstlineno  # type: ignore[union-attr]
-    while linecache.getline(file, line).lstrip().startswith("@"):
-        line += 1
-    return [(file, line)]
+    return [definition(function)]

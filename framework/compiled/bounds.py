@@ -1,30 +1,23 @@
-"""Compiles a rule a second time, so that it checks every index and knows the line of a failure.
+"""Compiles a function a second time, so that it checks every index and loop, and knows a failure's line."""
 
-A failure travels as numba's exceptions do, as a pointer. Each function on the way puts a frame of its own in
-front, so that Python can read a traceback out of it.
-"""
-
-import ctypes
-import pickle
+from collections.abc import Mapping
 from functools import cache
-from typing import Any, NamedTuple
+from types import ModuleType
+from typing import Any, ClassVar
 
 import numba
-from llvmlite import ir as llvm
 from numba import types
-from numba.core import callconv, cgutils, compiler, cpu, ir, lowering, typed_passes, untyped_passes
-from numba.core.analysis import compute_cfg_from_blocks
-from numba.core.compiler_machinery import FunctionPass, register_pass
-from numba.core.dispatcher import Dispatcher
+from numba.core import cgutils
 from numba.extending import models, register_model
 
-from .entry import with_lowering
+from . import checked_call
+from .complaints import site_of
+from .failures import WORD, Site, Tracing
+from .internals import Compiler, Dispatcher, Lower, context_with, loops
+from .internals import numba_ir as ir
 
-LOOP_LIMIT = 10**8  # rounds of `while` loops in one call of a function
-CALL, INDEX, OUTPUT_INDEX, NUMBER, LOOP = range(5)  # what happened in a frame
-WORD = llvm.IntType(64)
-# A frame is seven words. The first is 0, where numba's own exceptions have the address of their pickle.
-FRAME = ("pickled", "inner", "file", "line", "event", "index", "length")
+LOOP_LIMIT = 10**8  # rounds in one call of a function
+HELPER_LOOP_LIMIT = 10**6  # of `while` in a method or its helper, where one round may be a whole playout
 
 
 class Output(types.Array):  # type: ignore[misc]
@@ -37,171 +30,122 @@ class Output(types.Array):  # type: ignore[misc]
 register_model(Output)(models.ArrayModel)
 
 
-class Failure(NamedTuple):
-    problem: str
-    places: list[tuple[str, int]]  # files and lines, from the rule inwards
-
-
-def read_failure(address: int, lengths: str) -> Failure:
-    """What went wrong, from the pointer that a checked or unchecked rule has failed with.
-
-    `lengths` says how long the rule's pointer arguments are.
-    """
-    places: list[tuple[str, int]] = []
-    while address and len(places) < 100:
-        if pickled := ctypes.c_void_p.from_address(address).value:
-            size = ctypes.c_int32.from_address(address + 8).value
-            kind, arguments, place = pickle.loads(ctypes.string_at(pickled, size))
-            problem = f"raises {kind.__name__ if kind else 'again'}: {' '.join(map(str, arguments or ()))}"
-            return Failure(problem.removesuffix(": "), places + ([place[1:]] if place else []))
-        _, address, file, line, event, index, length = (ctypes.c_int64 * len(FRAME)).from_address(address)
-        places.append((ctypes.string_at(file).decode(), line))
-        if event == INDEX:
-            return Failure(f"uses the index {index} in an array of {length}", places)
-        if event == OUTPUT_INDEX:
-            return Failure(f"uses the index {index} in an argument of {length} entries. {lengths}", places)
-        if event == NUMBER:
-            return Failure("writes a number that is not finite: NaN or infinity", places)
-        if event == LOOP:
-            return Failure(f"does not leave a loop after {LOOP_LIMIT:,} rounds", places)
-    return Failure("fails", places)
-
-
-class CheckingCompiler(compiler.Compiler):  # type: ignore[misc]
-    def __init__(
-        self, typing: Any, target: Any, library: Any, args: Any, result: Any, flags: Any, *rest: Any
-    ):
-        # numba's check backs ours up. The second flag does nothing else: by the two, helpers know the mode.
-        flags.boundscheck = flags.dbg_directives_only = True
-        super().__init__(typing, target, library, args, result, flags, *rest)
-
-    def define_pipelines(self) -> Any:
-        (pipeline,) = super().define_pipelines()
-        pipeline.add_pass_after(_CheckCalledFunctions, untyped_passes.IRProcessing)
-        return [with_lowering(pipeline, _CheckingLowering)]
-
-
-@register_pass(mutates_CFG=False, analysis_only=False)
-class _CheckCalledFunctions(FunctionPass):  # type: ignore[misc]
-    """Helpers that are `@compiled` or `@njit` have one mode only, so each gets a checked twin."""
-
-    _name = "playout_check_called_functions"
-
-    def __init__(self) -> None:
-        super().__init__()
-
-    def run_pass(self, state: Any) -> bool:
-        for block in state.func_ir.blocks.values():
-            for assignment in block.find_insts(ir.Assign):
-                source = assignment.value
-                if isinstance(source, ir.Global | ir.FreeVar) and isinstance(source.value, Dispatcher):
-                    source.value = _twin(source.value.py_func, tuple(source.value.targetoptions.items()))
-        return True
-
-
-@cache
-def _twin(function: Any, options: tuple[tuple[str, Any], ...]) -> Any:
-    return numba.jit(pipeline_class=CheckingCompiler, **dict(options))(function)
-
-
-class _Tracing(callconv.CPUCallConv):  # type: ignore[misc]
-    """Adds the line that is being compiled to each failure."""
-
-    def return_user_exc(
-        self, builder: Any, exc: Any, exc_args: Any = None, loc: Any = None, **rest: Any
-    ) -> None:
-        super().return_user_exc(builder, exc, exc_args, loc or self.context.lower.loc, **rest)
-
-    def return_status_propagate(self, builder: Any, status: Any) -> None:
-        frame = self._frame(builder, CALL, inner=address_of_failure(builder, status))
-        super().return_status_propagate(builder, status._replace(excinfoptr=frame))
-
-    def require(self, builder: Any, holds: Any, event: int, **numbers: Any) -> None:
-        with cgutils.if_unlikely(builder, builder.not_(holds)):
-            builder.store(
-                self._frame(builder, event, **numbers), self._get_excinfo_argument(builder.function)
-            )
-            builder.ret(callconv.RETCODE_USEREXC)
-
-    def _frame(self, builder: Any, event: int, **numbers: Any) -> Any:
-        place, kind = self.context.lower.loc, llvm.ArrayType(WORD, len(FRAME))
-        frame = cgutils.add_global_variable(builder.module, kind, "frame")
-        frame.linkage, frame.initializer = "private", kind(None)
-        file = self.context.insert_const_bytes(builder.module, place.filename.encode() + b"\0")
-        numbers |= {"file": builder.ptrtoint(file, WORD), "line": WORD(place.line), "event": WORD(event)}
-        for name, number in numbers.items():
-            builder.store(number, cgutils.gep_inbounds(builder, frame, 0, FRAME.index(name)))
-        return builder.bitcast(frame, callconv.excinfo_ptr_t)
-
-
-class _TracingContext(cpu.CPUContext):  # type: ignore[misc]
-    call_conv = property(_Tracing)
-
-
-def address_of_failure(builder: Any, status: Any) -> Any:
-    return builder.select(status.is_user_exc, builder.ptrtoint(status.excinfoptr, WORD), WORD(0))
-
-
-class _CheckingLower(lowering.Lower):  # type: ignore[misc]
+class _CheckingLower(Lower):  # type: ignore[misc]
     context: Any
 
     def init(self) -> None:
         super().init()
-        # With a store of its own for numba's inner functions, or unchecked code would share the checked ones.
-        self.context = self.context.subtarget(cached_internal_func={})
-        self.context.__class__, self.context.lower = _TracingContext, self
-        self._rounds = None
-        self._loop_starts = {
-            id(self.blocks[loop.header].terminator)
-            for loop in compute_cfg_from_blocks(self.func_ir.blocks).loops().values()
-            if not any(self.blocks[loop.header].find_exprs("iternext"))
-        }
+        self.context = context_with(self, Tracing)
+        self._limits = {id(start): self.loop_limit(is_for) for start, is_for in loops(self.func_ir)}
+
+    def loop_limit(self, is_for: bool) -> int | None:
+        return None if is_for else LOOP_LIMIT
+
+    def site(self) -> Site:
+        return site_of(self.func_ir.func_id.func, self.fndesc.argtypes, (self.loc.filename, self.loc.line))
 
     def lower_inst(self, inst: Any) -> Any:
         if isinstance(inst, ir.SetItem | ir.StaticSetItem):
             self._check_index(inst.target, inst.index if isinstance(inst, ir.SetItem) else inst.index_var)
-            self._check_number(inst.target, inst.value)
+            if isinstance(self.typeof(inst.target.name), Output):
+                self._check_number(inst.value, "writes a number that is not finite: NaN or infinity", True)
         elif isinstance(inst, ir.Assign) and isinstance(read := inst.value, ir.Expr):
             if read.op in ("getitem", "static_getitem"):
                 self._check_index(read.value, read.index if read.op == "getitem" else read.index_var)
-        elif id(inst) in self._loop_starts:
-            self._count_round()
+        elif limit := self._limits.get(id(inst)):
+            self._count_round(limit)
         return super().lower_inst(inst)
 
     def _check_index(self, array: Any, index: Any) -> None:
         if index is None or not isinstance(array_type := self.typeof(array.name), types.Array):
             return
         builder, kind, value = self.builder, self.typeof(index.name), self.loadvar(index.name)
-        is_tuple = isinstance(kind, types.BaseTuple)
+        is_tuple, is_output = isinstance(kind, types.BaseTuple), isinstance(array_type, Output)
         parts = zip(kind, cgutils.unpack_tuple(builder, value), strict=True) if is_tuple else [(kind, value)]
         shape = self.context.make_array(array_type)(self.context, builder, self.loadvar(array.name)).shape
+        where = "an argument of {length} entries. {lengths}" if is_output else "an array of {length}"
         for (kind, value), length in zip(parts, cgutils.unpack_tuple(builder, shape), strict=False):
+            if isinstance(kind, types.SliceType):
+                continue
             if not isinstance(kind, types.Integer):
                 return
             given = place = self.context.cast(builder, value, kind, types.int64)
-            if kind.signed and not isinstance(array_type, Output):
+            if kind.signed and not is_output:
                 place = builder.select(cgutils.is_neg_int(builder, given), builder.add(given, length), given)
-            is_inside = builder.icmp_unsigned("<", place, length)
-            event = OUTPUT_INDEX if isinstance(array_type, Output) else INDEX
-            self.call_conv.require(builder, is_inside, event, index=given, length=length)
+            is_inside, problem = builder.icmp_unsigned("<", place, length), "uses the index {number} in "
+            self.call_conv.require(builder, is_inside, problem + where, number=given, length=length)
 
-    def _check_number(self, array: Any, value: Any) -> None:
-        array_type, kind = self.typeof(array.name), self.typeof(value.name)
-        if isinstance(array_type, Output) and isinstance(kind, types.Float):
+    def _check_number(self, value: Any, problem: str, is_finite: bool = False) -> None:
+        if isinstance(self.typeof(value.name), types.Float):
             number = self.loadvar(value.name)
-            zero = self.builder.fsub(number, number)
-            self.call_conv.require(self.builder, self.builder.fcmp_ordered("ord", zero, zero), NUMBER)
+            number = self.builder.fsub(number, number) if is_finite else number
+            self.call_conv.require(self.builder, self.builder.fcmp_ordered("ord", number, number), problem)
 
-    def _count_round(self) -> None:
-        builder = self.builder
-        if self._rounds is None:
-            with builder.goto_entry_block():
-                self._rounds = cgutils.alloca_once_value(builder, WORD(0))
-        builder.store(rounds := builder.add(builder.load(self._rounds), WORD(1)), self._rounds)
-        self.call_conv.require(builder, builder.icmp_signed("<", rounds, WORD(LOOP_LIMIT)), LOOP)
+    def _count_round(self, limit: int) -> None:
+        builder, counter = self.builder, cgutils.alloca_once(self.builder, WORD)  # 0 at the start of a call
+        builder.store(rounds := builder.add(builder.load(counter), WORD(1)), counter)
+        problem = f"does not leave a loop after {limit:,} rounds"
+        self.call_conv.require(builder, builder.icmp_signed("<", rounds, WORD(limit)), problem)
 
 
-@register_pass(mutates_CFG=True, analysis_only=False)
-class _CheckingLowering(typed_passes.BaseNativeLowering):  # type: ignore[misc]
-    _name = "playout_checking_lowering"
-    lowering_class = _CheckingLower
+class _StrictLower(_CheckingLower):
+    """Also stops a NaN at the line that stores or returns it."""
+
+    def loop_limit(self, is_for: bool) -> int | None:
+        return LOOP_LIMIT if is_for or not self.flags.no_cpython_wrapper else HELPER_LOOP_LIMIT
+
+    def lower_inst(self, inst: Any) -> Any:
+        self.loc = inst.loc
+        if isinstance(inst, ir.Return):
+            self._check_number(inst.value, "gives NaN. Look for 0 / 0, inf - inf, or a root or log below 0")
+        elif isinstance(inst, ir.SetItem | ir.StaticSetItem | ir.SetAttr):
+            self._check_number(inst.value, "writes NaN. Look for 0 / 0, inf - inf, or a root or log below 0")
+        return super().lower_inst(inst)
+
+
+def _use_twins(function_ir: Any, compiler: type, stand_ins: Mapping[int, Any]) -> None:
+    """Helpers that are `@compiled` or `@njit` have one mode only, so each gets a checked twin."""
+    modules = {}
+    for block in function_ir.blocks.values():
+        for assignment in block.find_insts(ir.Assign):
+            source, value = assignment.value, None
+            if isinstance(source, ir.Global | ir.FreeVar):
+                value = source.value
+            elif isinstance(source, ir.Expr) and source.op == "getattr" and source.value.name in modules:
+                value = getattr(modules[source.value.name], source.attr, None)
+            if isinstance(value, ModuleType):
+                modules[assignment.target.name] = value
+            elif id(value) in stand_ins or isinstance(value, Dispatcher):
+                twin = stand_ins.get(id(value)) or _twin(value, compiler)
+                assignment.value = ir.Global(value.__name__, twin, source.loc)  # type: ignore[union-attr]
+
+
+@cache
+def _twin(dispatcher: Any, compiler: type) -> Any:
+    options = dispatcher.targetoptions | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return numba.jit(pipeline_class=compiler, **options)(dispatcher.py_func)
+
+
+def _check_rules_helpers(function_ir: Any) -> None:
+    _use_twins(function_ir, RuleCompiler, {})
+
+
+def _check_loops_helpers(function_ir: Any) -> None:
+    if function_ir.func_id.func.__module__ != checked_call.__name__:
+        stand_ins = {id(getattr(checked_call.call, own.__name__)): own for own in checked_call.ALL}
+        _use_twins(function_ir, LoopCompiler, stand_ins)
+
+
+class RuleCompiler(Compiler):
+    """For rules, which run checked for every move that is played, and so are optimised."""
+
+    # numba's check backs ours up. The second flag does nothing else: by it, helpers know the mode.
+    flags: ClassVar = {"boundscheck": True, "dbg_directives_only": True}
+    rewrite, lower = _check_rules_helpers, _CheckingLower
+
+
+class LoopCompiler(Compiler):
+    """For a loop over objects, which mostly runs checked for a moment only, and so is not optimised."""
+
+    flags: ClassVar = {"boundscheck": False, "forceinline": False, "dbg_directives_only": True}
+    rewrite, lower, optimises = _check_loops_helpers, _StrictLower, False

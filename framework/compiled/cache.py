@@ -5,7 +5,6 @@ changed elsewhere. Here an entry is named by a digest of all that the code depen
 checksum, renamed into place. An entry that cannot be read or written only costs a compilation.
 """
 
-import copy
 import os
 import pickle
 import sys
@@ -20,13 +19,11 @@ from uuid import uuid4
 import llvmlite
 import numba
 import numpy as np
-from numba.core import caching, config, serialize, sigutils, typing
-from numba.core.compiler import CompileResult
-from numba.core.runtime import rtsys
-from numba.misc.appdirs import user_cache_dir
+from numba import config
 
 from ..base.errors import notify
 from .dependencies import Dependencies, forget_stale_helpers, note_compiled
+from .internals import NullCache, dump_code, load_code, split_signature, user_cache_dir
 
 SUFFIX = ".playout"
 FOLDER_BYTES = 200 * 2**20  # beyond this, the entries that were used longest ago are deleted
@@ -68,7 +65,7 @@ class Entries:
         return _say_once(f"Compiled code is not cached: {cause}. Set NUMBA_CACHE_DIR to a folder with room.")
 
 
-class Cache(caching.NullCache):  # type: ignore[misc]
+class Cache(NullCache):  # type: ignore[misc]
     """What a numba dispatcher asks before it compiles `function`, and tells afterwards."""
 
     def __init__(self, function: FunctionType, flags: dict[str, Any], lines: bool) -> None:
@@ -76,14 +73,14 @@ class Cache(caching.NullCache):  # type: ignore[misc]
         self._keys: dict[Any, str] = {}  # of the signatures that are being compiled
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        arguments, result = sigutils.normalize_signature(signature)
+        arguments, result = split_signature(signature)
         dependencies = Dependencies(self._function, lines=self._lines)
         note_compiled(self._function, dependencies.digest())
-        dependencies.add((self._name, tuple(arguments), result, self._flags, _toolchain(context)))
+        dependencies.add((self._name, arguments, result, self._flags, _toolchain(context)))
         key = dependencies.digest()[:32]
         with suppress(Exception):
             if stored := self._entries().read(key):
-                return _rebuild(stored, tuple(arguments), context)
+                return load_code(stored, arguments, context)
         _say_once("Compiling for first use. This takes some seconds, and is cached for later runs.")
         forget_stale_helpers(dependencies)
         self._keys[signature] = key
@@ -95,25 +92,11 @@ class Cache(caching.NullCache):  # type: ignore[misc]
         key = self._keys.pop(signature)
         if compiled.lifted or compiled.library.has_dynamic_globals:  # it holds addresses of this process
             return
-        # The loader knows the arguments' types, and pickled classes and functions would come back as copies.
-        description = copy.copy(compiled.fndesc)
-        description.argtypes = None
-        result = compiled.signature.return_type
-        bare = compiled._replace(fndesc=description, signature=result, type_annotation="")
         with suppress(pickle.PicklingError, TypeError):
-            self._entries().write(key, serialize.dumps(bare._reduce()))
+            self._entries().write(key, dump_code(compiled))
 
     def _entries(self) -> Entries:
         return Entries(self._function.__code__.co_filename)
-
-
-def _rebuild(stored: bytes, arguments: tuple[Any, ...], context: Any) -> Any:
-    """Without numba's refresh of all that it can compile, which takes a third of a second."""
-    rtsys.initialize(context)
-    library, description, environment, result, *rest = pickle.loads(stored)
-    description.argtypes = arguments
-    signature = typing.signature(result, *arguments)
-    return CompileResult._rebuild(context, library, description, environment, signature, *rest)
 
 
 def _toolchain(context: Any) -> str:

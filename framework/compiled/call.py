@@ -11,7 +11,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ..environment import CHANCE
+from ..environment import CHANCE, EVERYONE, NOBODY
 from .jit import Array, Function, Record, compiled, inline
 from .rules import SIGNATURES
 from .streams import uniform
@@ -89,6 +89,19 @@ def is_legal(rules: Record, state: Array, mover: int, action: int, scratch: Arra
     for index in range(legal(rules, state, mover, scratch)):
         found |= scratch[index] == action
     return found
+
+
+@inline
+def allows(rules: Record, state: Array, mover: int, action: int, listed: Array, odds: Array) -> bool:
+    """Whether `mover`, who may be CHANCE, EVERYONE or NOBODY, can make this move. The arrays are scratch."""
+    if mover == CHANCE:
+        return action in listed[: outcomes(rules, state, listed, odds)]
+    for deciding in range(rules.players):
+        if mover in (deciding, EVERYONE):
+            action, own = divmod(action, rules.actions)
+            if not is_legal(rules, state, deciding, own, listed):
+                return False
+    return mover != NOBODY and action == 0
 
 
 @brief

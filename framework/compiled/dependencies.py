@@ -9,12 +9,9 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from numba import types
-from numba.core import imputils, pythonapi
-from numba.core.datamodel import default_manager
-from numba.core.dispatcher import Dispatcher
-from numba.core.typing import templates
 
 from ..base.fingerprint import Survey, is_foundation
+from .internals import Dispatcher, details_of, kept_code, registries, representation, typer_of
 
 
 class Dependencies(Survey):
@@ -49,8 +46,7 @@ class Dependencies(Survey):
             if self._lines:
                 extra += value.__code__.co_filename.encode(), tuple(value.__code__.co_lines())
         elif _is_own_type(value):
-            tables = default_manager._handlers, pythonapi._boxers.functions, pythonapi._unboxers.functions
-            extra += (table.get(value) for table in tables)
+            extra += representation(value)
         return *super().parts(value), *extra
 
     def imported(self, name: str) -> Any:
@@ -82,8 +78,8 @@ def forget_stale_helpers(dependencies: Dependencies) -> None:
             if _compiled_as.get(function) != (digest := Dependencies(function).digest()):
                 _compiled_as[function] = digest
                 recompiled += [helper] if isinstance(helper, Dispatcher) else []
-                for template in overloads:
-                    template._impl_cache.clear()
+                for code in overloads:
+                    code.clear()
     for dispatcher in reversed(recompiled):
         dispatcher.recompile()
 
@@ -105,7 +101,7 @@ class _Extensions:
         self._read: dict[int, int] = defaultdict(int)
 
     def update(self) -> None:
-        typing, lowering = templates.builtin_registry, imputils.builtin_registry
+        typing, lowering = registries()
         for function, kind in self._news(typing.globals):
             for template in getattr(kind, "templates", ()):
                 self._add_template(function, template)
@@ -122,15 +118,11 @@ class _Extensions:
         return entries[start:]
 
     def _add_template(self, function: Any, template: Any) -> None:
-        if hasattr(template, "_definition_func"):  # an intrinsic leads to its own code
-            return
-        typer = getattr(template, "_overload_func", None) or getattr(template, "generic", template)
-        code = _outside_numba(typer)
-        if code and hasattr(template, "_impl_cache"):
-            self.overloads[id(function)].append(template)
+        code = _outside_numba(typer) if (typer := typer_of(template)) else ()
+        if code and (kept := kept_code(template)) is not None:
+            self.overloads[id(function)].append(kept)
         if not (hasattr(function, "is_inline") and code == (function,)):
-            details = tuple(getattr(template, name, None) for name in ("key", "_attr", "_jit_options"))
-            self._add(function, code, details)
+            self._add(function, code, details_of(template))
 
     def _add(self, function: Any, code: tuple[Any, ...], details: Any) -> None:
         if not code:

@@ -3,30 +3,13 @@
 from typing import Any
 
 from llvmlite import ir
-from numba.core import compiler, lowering, typed_passes
-from numba.core.compiler_machinery import register_pass
+
+from .internals import Compiler, Lower
 
 STAGGER = 448  # instructions for each argument, which tells the rules of a hot loop apart
 
 
-class EntryCompiler(compiler.Compiler):  # type: ignore[misc]
-    """For functions that only the table calls. They must not raise, which guards see to."""
-
-    def define_pipelines(self) -> Any:
-        return [with_lowering(super().define_pipelines()[0], _EntryLowering)]
-
-
-def with_lowering(pipeline: Any, replacement: Any) -> Any:
-    """numba's pipeline, with another pass to write the machine code."""
-    pipeline.passes = [
-        (replacement if step is typed_passes.NativeLowering else step, description)
-        for step, description in pipeline.passes
-    ]
-    pipeline.finalize()
-    return pipeline
-
-
-class _EntryLower(lowering.Lower):  # type: ignore[misc]
+class _EntryLower(Lower):  # type: ignore[misc]
     def create_cfunc_wrapper(self) -> None:
         context, rule = self.context, self.fndesc
         module, kinds = context.create_module("entry"), map(context.get_value_type, rule.argtypes)
@@ -49,7 +32,7 @@ def _pad(module: Any, name: str, length: int) -> None:
     builder.ret_void()
 
 
-@register_pass(mutates_CFG=True, analysis_only=False)
-class _EntryLowering(typed_passes.BaseNativeLowering):  # type: ignore[misc]
-    _name = "playout_entry_lowering"
-    lowering_class = _EntryLower
+class EntryCompiler(Compiler):
+    """For functions that only the table calls. They must not raise, which guards see to."""
+
+    lower = _EntryLower

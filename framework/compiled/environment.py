@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..environment import CHANCE, EVERYONE, NOBODY, Action, Environment, Position, State, illegal
+from ..environment import EVERYONE, Action, Environment, Position, State, illegal
 from . import call
-from .jit import Array, Record, inline
+from .jit import Array, Record
 from .rules import Functions
 from .workspace import CompiledRules, Workspace, rules_of, sizes
 
@@ -134,22 +134,8 @@ def _apply(
 ) -> int:
     """Returns who moves next, or REFUSED: compiled rules trust their caller, and would write anywhere."""
     mover = call.player(rules, state)
-    if mover == NOBODY or is_joint != (mover == EVERYONE):
-        return REFUSED
-    if not _allows(rules, state, mover, action, listed, odds):
+    if is_joint != (mover == EVERYONE) or not call.allows(rules, state, mover, action, listed, odds):
         return REFUSED
     rewards[:] = 0.0
     call.apply(rules, state, action, rewards, streams[0])
     return call.player(rules, state)
-
-
-@inline
-def _allows(rules: Record, state: Array, mover: int, action: int, listed: Array, odds: Array) -> bool:
-    if mover == CHANCE:
-        return action in listed[: call.outcomes(rules, state, listed, odds)]
-    for player in range(rules.players):
-        if mover in (player, EVERYONE):
-            action, own = divmod(action, rules.actions)
-            if not call.is_legal(rules, state, player, own, listed):
-                return False
-    return True

@@ -12,16 +12,16 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
-from numba.np.arrayobj import populate_array
 
 from ..base.mistakes import CHANCE_LIMIT, ODDS_TOLERANCE
 from ..environment import CHANCE, EVERYONE, NOBODY
-from .bounds import CheckingCompiler, Output, address_of_failure
+from .bounds import Output, RuleCompiler
+from .failures import address_of_failure
+from .internals import array_at
 from .jit import FLAGS, Array, Pointer, Record, inline, unsigned
 from .rules import SIGNATURES, Rule
 from .watch import Mistake, numba_type
@@ -241,7 +241,7 @@ def _attempt(name: str, rule: Rule, thorough: bool) -> Any:
         kinds = [types.CPointer(a.dtype) if isinstance(a, Output) and not thorough else a for a in arguments]
         signature = result(room.typeof("setup"), *kinds)
         options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, **FLAGS}
-        pipeline = {"pipeline_class": CheckingCompiler} if thorough else {}
+        pipeline = {"pipeline_class": RuleCompiler} if thorough else {}
         code = numba.njit(signature, **options, **pipeline)(rule).overloads[signature.args]
 
         def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
@@ -273,16 +273,7 @@ def _attempt(name: str, rule: Rule, thorough: bool) -> Any:
 
 def _with_length(typing: Any, start: Any, length: Any) -> Any:
     """`_sized(start, length)` is the array at a pointer, or the array of int32 at an address."""
-    kind = Output(getattr(start, "dtype", types.int32))
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        array, (data, size) = context.make_array(kind)(context, builder), values
-        if isinstance(start, types.Integer):
-            data = builder.inttoptr(data, array.data.type)
-        width = context.get_constant(types.intp, np.dtype(str(kind.dtype)).itemsize)
-        return populate_array(array, data, [size], [width], width, None)._getvalue()
-
-    return kind(start, types.intp), generate
+    return Output(getattr(start, "dtype", types.int32))(start, types.intp), array_at
 
 
 def _expect_false(typing: Any, condition: Any) -> Any:

@@ -11,12 +11,11 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from numba.core.compiler import Compiler
-from numba.core.targetconfig import ConfigStack
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import DTypeLike, NDArray
 
 from .cache import Cache
+from .internals import Compiler, callers_flag, set_cache
 
 Record = Any  # named fields, read as `state.row` in compiled code and as `state["row"]` in Python
 Pointer = Any  # indexed like an array, but without a length
@@ -50,18 +49,17 @@ def compiled(function: Function, lines: bool = False, **flags: Any) -> Function:
     own.__module__ = function.__module__ if function.__module__ in sys.modules else __name__
     options = {"nogil": True, "no_cfunc_wrapper": True, **FLAGS, **flags}
     dispatcher = numba.njit(**options)(own)
-    dispatcher._cache = Cache(own, options | {"helpers": FLAGS}, lines)
+    set_cache(dispatcher, Cache(own, options | {"helpers": FLAGS}, lines))
     return dispatcher
 
 
 def _callers_compiler(*arguments: Any) -> Any:
-    """A helper is checked if its caller is. numba keeps a helper's code apart by its caller's flags."""
-    caller = ConfigStack.top_or_none()
-    if caller is None or not (caller.boundscheck and caller.dbg_directives_only):
+    """A helper is checked as its caller is."""
+    if not callers_flag("dbg_directives_only"):
         return Compiler(*arguments)
-    from .bounds import CheckingCompiler
+    from .bounds import LoopCompiler, RuleCompiler
 
-    return CheckingCompiler(*arguments)
+    return (RuleCompiler if callers_flag("boundscheck") else LoopCompiler)(*arguments)
 
 
 def layout(**fields: DTypeLike) -> np.dtype[np.void]:

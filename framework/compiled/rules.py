@@ -1,5 +1,6 @@
 """The compiled rules interface: a table of function pointers that any compiled loop can call."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from numbers import Integral
@@ -72,6 +73,8 @@ TABLE = layout(
     actions=np.int64,
     move_limit=np.int64,
     discount=np.float64,
+    state_bytes=np.int64,
+    observation_size=np.int64,
 )
 
 
@@ -118,7 +121,8 @@ class Rules(ABC):
 
     def _new_table(self, **addresses: int) -> Record:
         facts = {name: getattr(self.env, name) for name in ("players", "actions", "move_limit", "discount")}
-        return new_record(TABLE, **facts, **addresses)
+        size = math.prod(self.env.observation_shape or [0])
+        return new_record(TABLE, **facts, **addresses, state_bytes=self.state_bytes, observation_size=size)
 
 
 def _check_facts(env: Environment) -> None:

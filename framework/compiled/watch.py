@@ -10,6 +10,7 @@ from numba import from_dtype, types
 from ..base import mistakes
 from ..base.errors import RulesError
 from ..environment import Environment
+from .failures import read_failure
 from .jit import Array, Record, layout, new_record
 from .rules import SIGNATURES
 from .streams import STREAM
@@ -79,9 +80,8 @@ def explain(env: Environment, watch: Record, thorough: bool) -> RulesError:
     rule, number = list(SIGNATURES)[watch["rule"]], int(watch["number"])
     places: list[mistakes.Place] = []
     if watch["mistake"] == Mistake.FAILURE:
-        from .bounds import read_failure
-
-        problem, places = read_failure(number, LENGTHS.get(rule, ""))
+        problem, sites = read_failure(number, LENGTHS.get(rule, ""))
+        places = [(site.file, site.line) for site in sites]
     elif watch["mistake"] == Mistake.COUNT and number == 0:
         problem = mistakes.no_action(rule)
     else:

@@ -11,8 +11,7 @@ from ..base import mistakes
 from ..base.errors import RulesError, UsageError
 from ..environment import Position
 from .building import Guards, addresses
-from .cache import Entries
-from .dependencies import Dependencies
+from .checked import pass_once
 from .jit import Array, Pointer, Record, inline
 from .rules import Rules
 from .streams import STREAM
@@ -38,11 +37,11 @@ def rules_of(env: "CompiledEnvironment") -> "CompiledRules":
 
     # Rules that are sound for one size or table may not be for another, and a better trial may find more.
     facts = env.functions, env.setup, env.state_layout, sizes(env), env.move_limit
-    key = Dependencies(*facts, trial.try_out, guards.guard).digest()[:32]
-    passed = Entries(getattr(env.functions.apply, "py_func", env.functions.apply).__code__.co_filename)
-    if passed.read(key) is None:
-        trial.try_out(CompiledRules(env, Guards.THOROUGH))
-        passed.write(key, b"")
+    pass_once(
+        lambda: trial.try_out(CompiledRules(env, Guards.THOROUGH)),
+        (*facts, trial.try_out, guards.guard),
+        getattr(env.functions.apply, "py_func", env.functions.apply).__code__.co_filename,
+    )
     return CompiledRules(env, Guards.LIGHT)
 
 

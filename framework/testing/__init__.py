@@ -2,20 +2,24 @@
 
 from .checks import (
     BrokenContract,
+    BrokenPart,
     BrokenRules,
     check_environment,
     check_evaluator,
     check_learner,
+    check_part,
     check_planner,
     trial_run,
 )
 
 __all__ = [
     "BrokenContract",
+    "BrokenPart",
     "BrokenRules",
     "check_environment",
     "check_evaluator",
     "check_learner",
+    "check_part",
     "check_planner",
     "trial_run",
 ]

@@ -14,13 +14,14 @@ import numpy as np
 
 from ..agents import Agent, Decision, Learner, Seat
 from ..base import mistakes
-from ..base.errors import RulesError
+from ..base.errors import RulesError, UsageError
 from ..base.seeds import derive_seed
 from ..compiled import Array, Batch, Record, call, compiled, new_stream
 from ..compiled.trial import try_out
 from ..component import Component
 from ..environment import CHANCE, EVERYONE, NOBODY, Action, Environment, Position, State
 from ..evaluation import Evaluator
+from ..parts import Part
 from ..running.context import Run
 from ..running.journal import Journal
 from ..statistics import Estimate, flatten
@@ -34,6 +35,10 @@ class BrokenContract(AssertionError):
 
 class BrokenRules(BrokenContract, RulesError):
     """An environment does not."""
+
+
+class BrokenPart(BrokenContract, UsageError):
+    """A part does not."""
 
 
 def check_environment(env: Environment, episodes: int = 5, moves: int = 200) -> None:
@@ -99,6 +104,24 @@ def check_planner(agent: Agent, env: Environment, moves: int = 6) -> None:
             masks, actions = batch.legal(player), agent.act(batch, player)
             for slot in np.flatnonzero(batch.waiting_for(player)):
                 _require(agent, actions[slot] in np.flatnonzero(masks[slot]), "act chooses an illegal action")
+
+
+def check_part(part: Part, env: Environment) -> None:
+    """Holds a part of an algorithm, such as a selection rule, to the contract of its kind on `env`.
+
+    The kind's base class gives that contract as `check_contract(env)`, which raises a UsageError.
+    """
+    if isinstance(part, type):
+        raise BrokenPart(f"{part.__name__} is a class. Make an object of it: {part.__name__}().")
+    _check_component(part)
+    try:
+        part.check(env)
+        if hasattr(part, "check_contract"):
+            part.check_contract(env)
+    except RulesError:
+        raise
+    except UsageError as error:
+        raise BrokenPart(str(error)) from None
 
 
 def check_learner(learner: Learner, env: Environment, moves: int = 6) -> None:
@@ -226,8 +249,8 @@ def _check_episode(env: Environment, seed: int, moves: int) -> None:
             break
         for player in _deciders(env, state.mover):
             legal = env.legal_actions(state, player)
-            names = {env.action_name(state, action).strip().lower() for action in legal}
-            _require(env, len(names) == len(legal), "two legal actions have one name, letter case aside")
+            names = {env.action_name(state, action).strip() for action in legal}
+            _require(env, len(names) == len(legal), "two legal actions have one name")
         if state.moves == seed and not (env.chance or env.noisy or env.simultaneous):
             _check_playout(env, state)
         action = _random_action(env, state.position, rng)

@@ -1,16 +1,18 @@
 """Searches side by side, with the parts compiled into their loop. A single search is a forest of one tree."""
 
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numba import typeof
 
 from framework import Environment, stop_if_asked
-from framework.compiled import Array, Batch, Record, call, compiled, layout
+from framework.compiled import Array, Batch, Record, call, compiled, layout, machine_code
 
+from .checks import ON_TRIAL, checked_parts, outside_parts, with_suspects
 from .loop import OUTCOME, advance
 from .part import Part, Room, compile_part, gathered, node_fields, together
+from .root import BY_SELECTION
 from .stacks import stack
 from .tree import new_tree
 from .walk import new_walk, prepare
@@ -42,6 +44,8 @@ class Forest:
         ]
         self._sizes = self.trees.header["size"]
         self._machine_code: dict[Any, Any] = {}
+        self._has_outside_parts = bool(outside_parts(parts))
+        self._parts, self._is_on_trial = parts, ON_TRIAL.get()
 
     def clear(self) -> None:
         """Makes every tree start afresh."""
@@ -59,6 +63,12 @@ class Forest:
 
     def search(self, batch: Batch, slots: Array, seeds: Array, iterations: int) -> tuple[Array, Array]:
         """Searches these slots of the batch. The OUTCOME and policy of each last until the next call."""
+        self.plant(batch, slots, seeds, iterations)
+        self.grow(count := len(slots), iterations)
+        return self.outcomes[:count], self.policies[:count]
+
+    def plant(self, batch: Batch, slots: Array, seeds: Array, iterations: int) -> None:
+        """Gives each of these slots of the batch a fresh tree, which is to `grow` to that many iterations."""
         count, moves, streams = len(slots), self.walks.at["root_moves"], self.walks.rng["state"]
         moves[:count], streams[:count] = batch.moves[slots], seeds
         prepare(self.walks, self.env, moves, streams)
@@ -66,8 +76,6 @@ class Forest:
             _copy_roots(rules, self.walks.root, batch.states, slots)
         self.clear()
         self.trees.header["budget"] = iterations
-        self.grow(count, iterations)
-        return self.outcomes[:count], self.policies[:count]
 
     def grow(
         self, count: int, iterations: int, is_late: Callable[[], bool] = lambda: False
@@ -77,11 +85,14 @@ class Forest:
         `is_late` is asked after each batch, since a run of cached evaluations says nothing of the time that
         the next iterations take. Once it is true, the iterations under way are the last.
         """
-        arrays = self.trees, self.walks, self.parts, self.evaluation, self.outcomes, self.policies
+        parts = self._checked_parts if self._is_checked() else (self.parts, self.evaluation)
+        arrays = self.trees, self.walks, *parts, self.outcomes, self.policies
         while True:
             with self.env.rules as rules:
                 waiting, made, is_proven = self.run(advance, rules, *arrays, count, iterations)
             if not waiting:
+                if self._has_outside_parts and not np.isfinite(self.outcomes["value"][:count]).all():
+                    raise with_suspects(ValueError("a move's value is not finite"), self._parts)
                 return made, is_proven
             stop_if_asked()
             self._evaluation.serve(self.evaluation, waiting)
@@ -90,9 +101,22 @@ class Forest:
 
     def run(self, function: Any, *arguments: Any) -> Any:
         """Calls a compiled function, whose arguments keep their types. Looking at them takes microseconds."""
-        if function not in self._machine_code:
-            self._machine_code[function] = function.compile(tuple(map(typeof, arguments)))
-        return self._machine_code[function](*arguments)
+        key = function, self._is_checked()
+        try:
+            if key not in self._machine_code:
+                self._machine_code[key] = machine_code(function, arguments, key[1])
+            return self._machine_code[key](*arguments)
+        except Exception as error:
+            raise with_suspects(error, self._parts) from None
+
+    def _is_checked(self) -> bool:
+        return self._is_on_trial or self.env.checks_every_call
+
+    @cached_property
+    def _checked_parts(self) -> tuple[Any, Any]:
+        expands = any(type(part).expand is not Part.expand for part in self._parts.values())
+        size = len(self.outcomes)
+        return checked_parts(self.parts, self.evaluation, size, expands=expands, by_selection=BY_SELECTION)
 
 
 @compiled

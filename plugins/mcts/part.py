@@ -15,8 +15,10 @@ import framework
 from framework import Environment, UsageError
 from framework.compiled import Array, Record, inline, new_object
 
+from .declarations import check_fields, check_names, given_by
 from .scale import Scale
 from .tree import NODE_FIELDS, Tree
+from .trial import check_contract
 from .walk import Walk
 
 SHARED_HOOKS = ("start", "expand", "update", "learn", "carry")
@@ -34,6 +36,7 @@ class Room(NamedTuple):
 class Part(framework.Part):
     fields: ClassVar[Mapping[str, DTypeLike]] = {}  # that it adds to every node; they start at 0
     gives_priors = False  # whether it writes `walk.logits` at each leaf
+    is_scale_free = True  # whether it plays alike when all rewards are multiplied; `check_part` tests that
     # Hooks of which a subclass must write one, and hooks that this class would never call.
     needs_one_of: ClassVar[tuple[str, ...]] = ()
     ignores: ClassVar[tuple[str, ...]] = ()
@@ -54,11 +57,16 @@ class Part(framework.Part):
 
     def check(self, env: Environment) -> None:
         super().check(env)
+        check_names(self)
         kind = next(base for base in type(self).__mro__ if "needs_one_of" in vars(base))
         if self.needs_one_of and all(
             getattr(type(self), hook, None) is getattr(kind, hook, None) for hook in self.needs_one_of
         ):
             raise UsageError(f"{self.name} needs the method {' or '.join(self.needs_one_of)}.")
+
+    def check_contract(self, env: Environment) -> None:
+        """What `framework.testing.check_part` runs. It raises a UsageError at the first mistake."""
+        check_contract(self, env)
 
     def tables(self, env: Environment) -> Mapping[str, Array | Record]:
         """Arrays or records by name, as each search on `env` is to start with them. Reuse keeps them."""
@@ -100,7 +108,8 @@ def node_fields(parts: Mapping[str, Part]) -> dict[str, DTypeLike]:
     fields, owners = dict(NODE_FIELDS), dict.fromkeys(NODE_FIELDS, "the search")
     for part in parts.values():
         for base in reversed(type(part).__mro__):
-            for name, kind in vars(base).get("fields", {}).items():
+            check_fields(part, own := vars(base).get("fields", {}))
+            for name, kind in own.items():
                 if owners.setdefault(name, part.name) != part.name:
                     raise UsageError(
                         f"{part.name} and {owners[name]} both keep the field {name}. Rename one."
@@ -119,10 +128,11 @@ def compile_part(part: Part, env: Environment, room: Room) -> Any:
 
 def gathered(part: Part, method: str, *arguments: Any) -> dict[str, Any]:
     """What the method gives in the part's class and in each of its bases, so that none need call `super`."""
-    given = (
-        vars(base)[method](part, *arguments) for base in type(part).__mro__[::-1] if method in vars(base)
-    )
-    return {name: value for own in given for name, value in own.items()}
+    values: dict[str, Any] = {}
+    for base in type(part).__mro__[::-1]:
+        if (function := vars(base).get(method)) is not None:
+            values |= given_by(part, function, method, arguments)
+    return values
 
 
 def together(parts: Mapping[str, Part], compiled: Mapping[str, Any]) -> Any:

@@ -23,6 +23,7 @@ from .scale import WIN_OR_LOSE, Scale
 from .search import Search
 from .selection.grave import GraveRule
 from .selection.ucb1 import Ucb1
+from .trial import try_new_parts
 
 KEPT_NODES = 1_500_000  # a larger tree frees its memory after the move, which takes milliseconds
 NODES_PER_ITERATION = 16  # more than the blocks ever take, on average, where moves are added one by one
@@ -153,6 +154,7 @@ class TreeSearch(Planner):
         return Search(self._new_forest(env, 1, iterations, share))
 
     def _new_forest(self, env: Environment, size: int, iterations: int | None, share: float) -> Forest:
+        try_new_parts(self, env)
         parts, scale, most = self.parts(env), self._scale(env), iterations or math.inf
         room = Room(size, most, share * self.options.megabytes * 10**6 / size, scale)
         adds_all = getattr(parts["selection"], "adds_all_moves", False)

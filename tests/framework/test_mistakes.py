@@ -54,7 +54,7 @@ COMPILED = {
     ),
     "float index": ([("turn, action]", "turn, action / 1]")], "apply .* whole number", "action / 1]"),
     "plain helper": ([("@inline\ndef tally", "def tally")], "apply .* with @inline", "tally(state, action)"),
-    "field": ([("state.left = ", "state.lft = ")], "reset .* field 'lft'. Did you mean left", "def reset"),
+    "field": ([("state.left = ", "state.lft = ")], "reset .* field 'lft'. Did you mean left", "state.lft"),
     "order": ([("reset, player, legal", "reset, legal, player")], "player must take 2", "def legal"),
     "assertion": ([("    tally(", "    assert action < 2, 'few'\n    tally(")], "apply .*: few", "assert"),
     "loop": ([("    tally(", "    while action == 0: pass\n    tally(")], "apply does not leave", "while"),

@@ -22,6 +22,11 @@ def append_in_place(self, position, action, seed):
     return position, (0.0,)
 
 
+def test_names_of_actions_may_differ_in_letter_case_alone():
+    named = altered(Counter, CounterOptions(), action_name=lambda *call: "aA"[call[2]])
+    testing.check_environment(named)
+
+
 @pytest.mark.parametrize("name", toys.ALL["env"])
 def test_sound_environments_pass(toys, name):
     testing.check_environment(framework.make("env", name))
@@ -47,7 +52,7 @@ def test_sound_environments_pass(toys, name):
         ({"keyed": True}, "declares `keyed`"),
         ({"keyed": True, "key": lambda *_: 2**63}, "signed 64-bit"),
         ({"observation_shape": (2,)}, "observe gives the shape"),
-        ({"action_name": lambda self, state, action: "aA"[action]}, "one name"),
+        ({"action_name": lambda self, state, action: "aa"[action]}, "one name"),
         ({"measure": lambda self, state: {"luck": "good"}}, "measure"),
         ({"symmetries": lambda self: [([0], [0, 0])]}, "permutation"),
         ({"playout": lambda *_: ([2.0], [0, 0, 0], [0, 0, 0])}, "playout pays"),

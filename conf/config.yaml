@@ -1,6 +1,7 @@
 # Null slots let env=maze work; the + of +env=maze is dropped before Hydra reads it.
 defaults:
   - _self_
+  - plugin_settings  # the keys that plugins add
   - env: null
   - planner: null
   - learner: null
@@ -18,15 +19,6 @@ resume: null  # the folder of a stopped run or sweep, to carry it on
 accept_changes: false  # resume although the config, an input or the rules have changed
 checkpoint_seconds: 60
 checked: false  # check every call of compiled rules; slower, with the same results
-maximize: null  # a metric, for Optuna to search the swept values by
-minimize: null
-wandb:
-  mode: null  # offline, online or disabled; null is WANDB_MODE, or else offline
-  project: ${oc.env:WANDB_PROJECT,playout}
-  entity: ${oc.env:WANDB_ENTITY,null}
-  group: ${oc.env:WANDB_RUN_GROUP,null}  # with null, a sweep's jobs are grouped under the sweep's name
-  run_name: ${oc.env:WANDB_NAME,null}  # null is the job's title
-  tags: ${oc.env:WANDB_TAGS,''}  # a list, or text with commas
 
 hydra:
   run:

@@ -1,7 +1,7 @@
 """Everything that a plugin can add. Hooks hand over factories, and stay out of inner loops."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pluggy
 
@@ -51,6 +51,15 @@ class Hooks:
     @hookspec
     def playout_trackers(self) -> Mapping[str, Factory]:
         """Trackers, each under the top-level key that switches it on and holds its options."""
+        raise NotImplementedError
+
+    @hookspec
+    def playout_settings(self) -> Mapping[str, Any]:
+        """Top-level keys of the config, each with its default.
+
+        A tracker's key switches that tracker on for every job. Any other key is no part of a job: it is for
+        the plugin to read in `playout_sweep`.
+        """
         raise NotImplementedError
 
     @hookspec

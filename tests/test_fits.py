@@ -16,7 +16,8 @@ import pytest
 
 import framework
 from framework import Learner, UsageError, testing
-from framework.registry import BUILT_IN, SEAT_KINDS, registry
+from framework.base.calling import BUILT_IN
+from framework.registry import SEAT_KINDS, registry
 from tests.conftest import ROOT
 
 PAGE = ROOT / "docs/fits.md"

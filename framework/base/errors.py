@@ -23,6 +23,11 @@ def suggest(word: object, choices: Iterable[str]) -> str:
     return f"Choose from: {', '.join(names)}." if names else "There is nothing to choose from."
 
 
+def printable(text: str) -> str:
+    """So that a control character cannot hide part of it on a terminal."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
 def notify(message: str) -> None:
     """Print a line to standard error without tearing a progress bar."""
     tqdm.write(message, file=sys.stderr)

@@ -1,6 +1,6 @@
 """Composes a job's config with Hydra, checks it, and builds what it names."""
 
-from .composition import ACCEPT, GROUPS, OBJECTIVES, Composer, as_hydra_config, config_mistakes, plain
+from .composition import ACCEPT, GROUPS, Composer, as_hydra_config, config_mistakes, plain
 from .hydra_private import Callbacks
 from .job import Job, build_job, with_defaults
 from .overrides import Leaves, key_of, leaves, parsable, quoted
@@ -8,7 +8,6 @@ from .overrides import Leaves, key_of, leaves, parsable, quoted
 __all__ = [
     "ACCEPT",
     "GROUPS",
-    "OBJECTIVES",
     "Callbacks",
     "Composer",
     "Job",

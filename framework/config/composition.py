@@ -22,14 +22,15 @@ from yaml import YAMLError
 
 from ..base.errors import UsageError, notify, suggest
 from ..registry import KINDS, registry
+from .drawings import check_drawings
 from .hydra_private import ConfigLoaderImpl, ConfigRepository, ConfigSearchPathImpl, SourcesRegistry
 from .overrides import key_of, parsable
 
 CONFIG_PATH = "pkg://framework.conf"
 GROUPS = (*KINDS, "experiment")
 SLOTS = (*GROUPS, "planner@opponent", "learner@opponent")  # those of conf/config.yaml
-OBJECTIVES = ("maximize", "minimize")  # keys that steer a sweep, and are no part of its jobs
-ACCEPT = "accept_changes"  # steers a resume, likewise
+ACCEPT = "accept_changes"  # steers a resume, and is no part of its job
+PLUGIN_SETTINGS = "plugin_settings"  # a config that conf/config.yaml takes in
 PRESET = """A preset under conf/experiment starts like this:
   # @package _global_
   defaults:
@@ -53,11 +54,13 @@ class ComponentSource(ConfigSource):
         return config_path.rstrip("/") in ("", *registry().kinds)
 
     def is_config(self, config_path: str) -> bool:
-        return Path(config_path).stem in registry().offers.get(str(Path(config_path).parent), {})
+        kind, name = str(Path(config_path).parent), Path(config_path).stem
+        return name in registry().offers.get(kind, {}) or (kind, name) == (".", PLUGIN_SETTINGS)
 
     def load_config(self, config_path: str) -> ConfigResult:
         kind, name = Path(config_path).parent.name, Path(config_path).stem
-        config = OmegaConf.create({"name": name, **registry().schema_defaults(kind, name)})
+        values = {"name": name, **registry().schema_defaults(kind, name)} if kind else registry().settings
+        config = OmegaConf.create(values)
         return ConfigResult(self.provider, self.full_path(), config, header={"package": None})
 
     def list(self, config_path: str, results_filter: ObjectType | None) -> list[str]:
@@ -73,7 +76,7 @@ class SearchPath(SearchPathPlugin):
     """After the built-in configs come the plugins', then the working folder's conf/."""
 
     def manipulate_search_path(self, search_path: ConfigSearchPath) -> None:
-        for path in registry().manager.hook.playout_config_path():
+        for path in reversed(registry().config_paths):
             search_path.append("plugin", path)
         if Path("conf").is_dir():
             search_path.append("user", f"file://{Path('conf').resolve()}")
@@ -85,6 +88,7 @@ class _Repository(ConfigRepository):
     def load_config(self, config_path: str) -> ConfigResult | None:
         """A preset's keys go to the top. Hydra would miss its header after a comment or a `---`."""
         found = super().load_config(config_path)
+        check_drawings(found, config_path)
         if found and config_path.startswith("experiment/") and not found.header.get("package"):
             found.header["package"] = "_global_"
         return found
@@ -174,7 +178,9 @@ def plain(config: DictConfig) -> dict[str, Any]:
         # Hydra's ~learner drops the choice, but not the options that a preset gave it.
         signs = {key_of(override): override[0] for override in config.hydra.overrides.task}
         dropped = [kind for kind in KINDS if signs.get(kind) == "~"]
-        kept = [str(key) for key in config if key not in ("hydra", ACCEPT, *OBJECTIVES, *dropped)]
+        kept = [
+            str(key) for key in config if key not in ("hydra", ACCEPT, *registry().steering_keys(), *dropped)
+        ]
         own = OmegaConf.masked_copy(config, kept)
         OmegaConf.copy_cache(config, own)  # so that ${now:...} is the moment in the folder's name
         return cast(dict[str, Any], OmegaConf.to_container(own, resolve=True, throw_on_missing=True))

@@ -37,8 +37,6 @@ class Settings(Options):
     opponent: Node | str | None = None
     # These never reach a job, but a misspelling of one gets its suggestion.
     experiment: None = None
-    maximize: None = None
-    minimize: None = None
     accept_changes: None = None
     agent: str | None = None
     resume: str | None = None
@@ -121,12 +119,9 @@ def build_job(config: Mapping[str, Any], vet: Callable[[Reaching], None] | None 
 
 def _assemble(config: Mapping[str, Any], ingredients: Ingredients, after_a_mistake: ExitStack) -> Job:
     tracker_keys = tuple(registry().offers["tracker"])
-    settings, is_checked = _settings_with(tracker_keys).checked(config), config.get(CHECKED)
-    trackers = [
-        registry().build("tracker", {**config[key], "name": key}, key)
-        for key in tracker_keys
-        if config.get(key) is not None
-    ]
+    schema = _settings_with((*tracker_keys, *registry().steering_keys()))
+    settings, is_checked = schema.checked(config), config.get(CHECKED)
+    trackers = [_tracker(key, config[key]) for key in tracker_keys if config.get(key) is not None]
     saved = SavedAgent.open(settings.agent) if settings.agent is not None else None
     env_config, stored_in = settings.env or {}, None
     if saved and "name" not in env_config:
@@ -165,6 +160,13 @@ def _assemble(config: Mapping[str, Any], ingredients: Ingredients, after_a_mista
         code=ingredients.code,
         reaching=ingredients.reaching,
     )
+
+
+def _tracker(key: str, options: Node) -> Tracker:
+    if "name" in options:  # in a component's config, that key chooses the class
+        fields = schema_of(registry().find("tracker", key)).model_fields
+        raise UsageError(f"Unknown key {key}.name. {suggest('name', fields.keys() - {'name'})}")
+    return registry().build("tracker", options | {"name": key}, key)
 
 
 def _inputs(value: Any, paths: Mapping[str, Path]) -> Iterator[Path]:

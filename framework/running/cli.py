@@ -8,10 +8,11 @@ from collections.abc import Sequence
 import hydra
 from hydra.core.plugins import Plugins
 
+from ..base.calling import DISK_FULL, first_result
 from ..base.errors import UsageError, notify
 from ..config.composition import CONFIG_PATH, GROUPS, Composer, SearchPath, config_mistakes
 from ..config.hydra_private import get_args_parser
-from ..registry import DISK_FULL, registry
+from ..registry import registry
 from .pipeline import run_one
 
 HYDRA_VERSION = "1.3"
@@ -80,8 +81,8 @@ def _launch(arguments: Sequence[str]) -> int:
         _let_hydra_answer([*overrides, *(flag for flag in arguments if flag not in given.overrides)])
         return 0
 
-    hook = registry().manager.hook.playout_sweep
-    if (finished := hook(composer=composer, overrides=overrides, multirun=given.multirun)) is not None:
+    asked = {"composer": composer, "overrides": overrides, "multirun": given.multirun}
+    if (finished := first_result(registry().manager, "playout_sweep", **asked)) is not None:
         return 0 if finished else 1
     print(run_one(composer, overrides))
     return 0

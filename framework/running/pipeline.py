@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from .. import storage
 from ..agents import Learner, Planner
+from ..base.calling import all_results
 from ..base.errors import UsageError, notify
 from ..config.composition import Composer, as_hydra_config, config_mistakes, plain
 from ..config.hydra_private import Callbacks
@@ -186,5 +188,12 @@ def _report(result: Result) -> None:
     record = {"metrics": result.metrics, "seconds": result.seconds, "config": result.config}
     (result.folder / storage.CHECKPOINTS).mkdir(exist_ok=True)  # until it goes, the run is unfinished
     storage.write_text(result.folder / storage.RESULT, storage.to_json(record, indent=2))
-    registry().report(result)
+    manager = registry().manager
+    answers = all_results(manager, "playout_report_sections", {"result": result}, _check_sections)
+    all_results(manager, "playout_finish", {"result": result, "sections": list(chain(*answers))})
     shutil.rmtree(result.folder / storage.CHECKPOINTS)
+
+
+def _check_sections(sections: object) -> None:
+    if not (isinstance(sections, list | tuple) and all(isinstance(own, str) for own in sections)):
+        raise UsageError("it must return a list of HTML strings")

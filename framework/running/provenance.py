@@ -14,18 +14,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .. import storage
+from ..base.calling import BUILT_IN
 from ..base.errors import UsageError, notify
 from ..base.ingredients import DIGEST_LENGTH
 from ..config.overrides import leaves
 from ..hooks import PROJECT
-from ..registry import BUILT_IN, registry
+from ..registry import registry
 
 if TYPE_CHECKING:
     from ..config.job import Job
 
 RECORD = "run.json"
 LARGEST_READ = 2**26  # bytes of a file that go into its digest, beside its size
-DERIVED = (".*", "summary.*", "figures", "wandb")  # these appear in a folder without changing what it says
+DERIVED = (".*", "summary.*", "figures")  # these appear in a folder without changing what it says
 
 Record = dict[str, Any]
 
@@ -129,8 +130,10 @@ def _versions(plugins: tuple[str, ...]) -> dict[str, str]:
 
 
 def _files(path: Path, but: Path | None) -> Iterator[Path]:
+    derived = (*DERIVED, *registry().offers["tracker"])  # a tracker's files lie under its name
+
     def kept(names: list[str]) -> list[str]:
-        return sorted(name for name in names if not any(fnmatch(name, pattern) for pattern in DERIVED))
+        return sorted(name for name in names if not any(fnmatch(name, pattern) for pattern in derived))
 
     yield path
     for folder, below, names in os.walk(path):

@@ -11,11 +11,11 @@ from typing import Any
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import ChoiceSweep
 
-from ..base.errors import UsageError
+from ..base.errors import UsageError, printable
 from ..base.ingredients import Reaching
 from ..config.composition import ACCEPT, config_mistakes
 from ..config.overrides import key_of, parsable, quoted
-from ..registry import printable, registry
+from ..registry import registry
 from . import provenance
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from framework import hookimpl, lazy_exports
 from framework.config import Composer
 
-from .request import SWEEP, asks_for_a_sweep, resumed_folder
+from .request import OBJECTIVES, SWEEP, asks_for_a_sweep, resumed_folder
 
 if TYPE_CHECKING:
     from .running import Outcome, SweepResult, run_sweep
@@ -13,6 +13,11 @@ else:
     __getattr__ = lazy_exports(__name__)
 
 __all__ = ["SWEEP", "Outcome", "SweepResult", "run_sweep"]
+
+
+@hookimpl
+def playout_settings() -> dict[str, None]:
+    return dict.fromkeys(OBJECTIVES)
 
 
 @hookimpl

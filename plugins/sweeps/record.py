@@ -10,11 +10,11 @@ from typing import Self
 from pydantic import TypeAdapter
 
 from framework import UsageError, storage
-from framework.config import OBJECTIVES, Composer, key_of
+from framework.config import Composer, key_of
 from framework.registry import registry
 from framework.running import NotRepeated, is_under, refuse_changes
 
-from .request import SWEEP
+from .request import OBJECTIVES, SWEEP
 
 LAUNCHER = ("hydra/launcher", "hydra.launcher")
 FREE_IN_A_SWEEP = (*registry().free_keys(), *LAUNCHER, *OBJECTIVES, "hydra.sweeper.n_trials")

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from hydra.types import RunMode
 
-from framework.config import OBJECTIVES, Composer, key_of
+from framework.config import Composer, key_of
 
 SWEEP = "sweep.json"  # the file that marks a sweep's folder
+OBJECTIVES = ("maximize", "minimize")  # each takes a metric, for Optuna to search the swept values by
 
 
 def asks_for_a_sweep(composer: Composer, overrides: list[str]) -> bool:

@@ -15,7 +15,6 @@ from omegaconf import OmegaConf
 
 from framework import UsageError, notify, storage
 from framework.config import (
-    OBJECTIVES,
     Callbacks,
     Composer,
     Job,
@@ -30,7 +29,7 @@ from framework.registry import registry
 from framework.running import FAILURE, Consent, as_overrides, job_in, provenance, resume_command, sole_user
 
 from .record import Record, last_of_each
-from .request import SWEEP
+from .request import OBJECTIVES, SWEEP
 
 FOLDER_KEY = "hydra.sweep.dir"
 FREE_KEYS = registry().free_keys()

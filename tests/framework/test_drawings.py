@@ -41,3 +41,11 @@ def test_a_row_that_a_comment_cuts_is_refused_with_its_mend(check, text, line, r
 )
 def test_quoted_rows_and_real_comments_pass(check, text):
     check(text)
+
+
+def test_a_run_checks_the_files_that_it_reads(run, tmp_path, monkeypatch):
+    (tmp_path / "conf/env").mkdir(parents=True)
+    (tmp_path / "conf/env/mine.yaml").write_text("defaults: [gridworld, _self_]\nmap:\n  - S . # G\n")
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(UsageError, match=r"mine\.yaml, line 3"):
+        run("env=mine", "planner=random")

@@ -7,6 +7,7 @@ import pytest
 import framework
 from framework import Planner, UsageError, hookimpl
 from framework import registry as registry_module
+from framework.config.job import Settings
 from framework.registry import registry
 from framework.running.cli import main
 from tests.toys import ALL, Counter, Mimic, Say
@@ -122,3 +123,91 @@ def test_a_failing_report_hook_costs_only_its_own_part(installed, run, capsys):
     assert "The plugin raising failed in playout_report_sections: ZeroDivisionError" in notices
     assert "The plugin raising failed in playout_finish" in notices
     assert "The plugin wrong failed in playout_report_sections: it must return a list" in notices
+
+
+def wrapper(change):
+    def around():
+        return change((yield))
+
+    return hookimpl(around, wrapper=True)
+
+
+def test_a_wrapper_replaces_hides_and_adds_components(installed):
+    class Mine(Say):
+        pass
+
+    def change(tables):
+        kept = [{name: own for name, own in table.items() if name != "uct"} for table in tables]
+        return [*({**own, "random": Mine} if "random" in own else own for own in kept), {"extra": Say}]
+
+    installed(around={"planners": wrapper(change)})
+    assert registry().find("planner", "random") is Mine
+    assert registry().offers["planner"]["extra"] == {"around": Say}
+    assert "uct" not in registry().offers["planner"] and not registry().failures()
+
+
+@pytest.mark.parametrize("hook", ["environments", "selection_rules", "config_path", "kinds", "settings"])
+@pytest.mark.parametrize(
+    "faulty",
+    [
+        wrapper(lambda results: results.clear() or 1 / 0),
+        wrapper(lambda results: None),
+        wrapper(lambda results: [7]),
+        hookimpl(lambda: (yield 1 / 0), wrapper=True),
+        hookimpl(lambda: [(yield), (yield)], wrapper=True),
+        hookimpl(lambda: (yield), hookwrapper=True),
+    ],
+)
+def test_a_faulty_wrapper_costs_only_its_own_plugin(installed, hook, faulty):
+    installed(faulty={"planners": {"mine": Say}, hook: faulty})
+    assert list(registry().broken) == ["faulty"] and "mine" not in registry().offers["planner"]
+    assert "hex" in registry().offers["env"] and "ucb1" in registry().offers["selection"]
+    assert "wandb" in registry().settings
+
+
+def test_wrappers_surround_the_report_and_the_sweep(installed, run, capsys, tmp_path):
+    seen = []
+
+    @hookimpl(wrapper=True)
+    def around_finish(result):
+        seen.append((result.folder / "report.html").exists())
+        answers = yield
+        seen.append((result.folder / "report.html").exists())
+        return answers
+
+    installed(
+        sound={
+            "report_sections": wrapper(lambda lists: [*lists, ["<h2>Last</h2>"]]),
+            "finish": around_finish,
+        },
+        faulty={hook: wrapper(lambda _: 1 / 0) for hook in ("report_sections", "finish", "sweep")},
+    )
+    assert main([*JOB, "wandb.mode=disabled", f"hydra.run.dir={tmp_path / 'run'}"]) == 0
+    assert "<h2>Last</h2>" in (tmp_path / "run/report.html").read_text() and seen == [False, True]
+    assert capsys.readouterr().err.count("The plugin faulty failed in") == 3
+
+
+def test_a_plugins_own_key_reaches_its_sweep_hook_and_no_job(installed, run):
+    seen = []
+
+    @hookimpl(tryfirst=True)
+    def sweep(composer, overrides):
+        seen.append(composer.compose(overrides).repeats)
+        return True
+
+    installed(mine={"settings": {"repeats": 1}, "sweep": sweep})
+    assert (main([*JOB]), main([*JOB, "repeats=3"]), seen) == (0, 0, [1, 3])
+    assert "repeats" not in run(*JOB).config
+    with pytest.raises(UsageError, match="Did you mean repeats"):
+        run(*JOB, "repeets=2")
+
+
+@pytest.mark.parametrize("key", [*Settings.model_fields, "checked", "wandb"])
+def test_a_plugin_cannot_take_a_key_that_exists(installed, key):
+    installed(faulty={"settings": {key: 1}})
+    assert f"the top-level key {key}, which exists" in registry().broken["faulty"]
+
+
+def test_a_tracker_has_no_option_name(toys, run):
+    with pytest.raises(UsageError, match=r"Unknown key wandb\.name\. Did you mean run_name"):
+        run(*JOB, "wandb.name=x")

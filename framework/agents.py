@@ -37,6 +37,7 @@ class Agent(EnvironmentUser, ABC):
     deterministic = False  # whether the same state always gets the same action, whatever the seed
     samples_policy = False  # whether its action is a draw from `decision.policy`, which the state alone fixes
     interactive = False  # whether it talks to the terminal, and so plays one game at a time
+    _saved_by: "tuple[Path, Learner | None] | None" = None  # if trained: its folder, and the learner's object
 
     def plan(self, env: Environment, state: State, seed: int = 0, player: int | None = None) -> Decision:
         """Decide for the player to move; name the `player` when everyone moves at once."""

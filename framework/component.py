@@ -15,7 +15,9 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
+from .base.construction import taking_values
 from .base.errors import UsageError, suggest
+from .base.given import Making
 from .base.ingredients import note_path
 
 # An option that names a file or a folder to read. It is stored in full, so that a run resumes from anywhere,
@@ -72,12 +74,23 @@ class Options(BaseModel):
 
 
 class Component:
-    """An environment, planner, learner or evaluator. Its `options` annotation is its schema."""
+    """An environment, planner, learner or evaluator. Its `options` annotation is its schema.
+
+    It is made from checked options, or from their values, as in `MyGame(size=5)`. Its defaults are those of
+    the schema and of its YAML, or else those of the nearest base class that has YAML.
+    """
 
     options: Options
     name: str
     kind: ClassVar[str]
+    _making = Making()
 
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        if "__init__" in vars(cls):
+            cls.__init__ = taking_values(cls.__init__)  # type: ignore[method-assign]
+
+    @taking_values
     def __init__(self, options: Options) -> None:
         self.options = options
         self.name = type(self).__name__  # the registry replaces it with the name that was chosen

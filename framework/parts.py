@@ -1,11 +1,13 @@
 """Parts: the replaceable pieces of an algorithm. A plugin defines their kinds, by `playout_kinds`."""
 
 from collections.abc import Mapping
-from typing import Any, get_type_hints
+from typing import Any
 
 from pydantic import GetPydanticSchema, ValidationInfo
 from pydantic_core import core_schema
 
+from .base import construction
+from .base.construction import schema_of
 from .base.errors import UsageError
 from .component import Component, Options
 from .needs import EnvironmentUser
@@ -15,13 +17,9 @@ from .registry import registry
 class Part(Component, EnvironmentUser):
     """A piece of a component, such as a selection rule. Give its options their defaults in the schema."""
 
-    def __init__(self, options: Options | None = None, **values: Any) -> None:
-        """From checked `options`, or from their `values`, as in `Mast(epsilon=0.4)`."""
-        super().__init__(options or self.schema().checked(values, f"{self.kind}."))
-
     @classmethod
     def schema(cls) -> type[Options]:
-        return get_type_hints(cls)["options"]
+        return schema_of(cls)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Part) and (type(self), self.options) == (type(other), other.options)
@@ -48,7 +46,8 @@ def part_of(kind: str) -> GetPydanticSchema:
         if not (isinstance(config, Mapping) and "name" in config):
             names = ", ".join(sorted(registry().offers[kind])) or "none is installed"
             raise UsageError(f"{key}={given} names no {kind}. Add {key}=NAME, one of: {names}.")
-        return registry().build(kind, config, key)
+        defaults = construction.catalogue.defaults(registry().find(kind, config["name"]))
+        return registry().build(kind, {**defaults, **config}, key)
 
     stored = core_schema.plain_serializer_function_ser_schema(lambda part: part and part.config())
     return GetPydanticSchema(

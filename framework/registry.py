@@ -10,11 +10,13 @@ from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Any
 
 import pluggy
 
+from .base import given
 from .base.calling import BUILT_IN, FAULTS, cause
+from .base.construction import schema_of
 from .base.errors import UsageError, notify, printable, suggest
 from .base.ingredients import note_component
 from .base.loading import KINDS_HOOK, PATH_HOOK, SETTINGS_HOOK, Loader, Offers, config_folder
@@ -70,6 +72,8 @@ class Registry:
     def find(self, kind: str, name: str) -> Any:
         """The class that `kind=name` stands for, or the function of a command."""
         if not isinstance(name, str) or name not in self.offers[kind]:
+            if (own := given.current().named(kind, name)) is not None:
+                return type(own)
             raise self.unknown(kind, name, list(self.offers[kind]))
         if clash := self._clash(kind, name):
             raise UsageError(clash)
@@ -109,6 +113,10 @@ class Registry:
             )
         reaching = checked.model_dump(mode="json", include=set(keys))
         note_component(kind, name, factory, {f"{key or kind}.{own}": reaching[own] for own in keys})
+        if (own := given.current().stand_in(kind, config, key)) is not None:
+            return own
+        if name not in self.offers[kind] and (model := given.current().named(kind, name)):
+            given.refuse_to_rebuild(model, key or kind)
         component = factory(checked)
         component.name = name
         return component
@@ -214,8 +222,3 @@ def _flaw(factory: Any, kind: str) -> str | None:
 
 
 _notify_once = cache(notify)
-
-
-@cache
-def schema_of(factory: type) -> Any:
-    return get_type_hints(factory)["options"]

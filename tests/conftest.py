@@ -29,9 +29,9 @@ def run(tmp_path):
     """`framework.run` into a fresh folder, without W&B unless the overrides ask for it."""
     numbers = itertools.count()
 
-    def run(*overrides):
+    def run(*overrides, **keywords):
         folder = tmp_path / f"run{next(numbers)}"
-        return framework.run("wandb.mode=disabled", f"hydra.run.dir='{folder}'", *overrides)
+        return framework.run("wandb.mode=disabled", f"hydra.run.dir='{folder}'", *overrides, **keywords)
 
     return run
 

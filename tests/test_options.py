@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 import framework
 from framework import UsageError, testing
-from framework.registry import KINDS, registry, schema_of
+from framework.base.construction import schema_of
+from framework.registry import KINDS, registry
 from tests.test_fits import built_in, environments, shrunk
 
 ODD_VALUES = [None, True, -1, 0, 1, 2, 3, 0.5, 1e-300, 1e300, -1e300, 10**30, math.inf, math.nan]

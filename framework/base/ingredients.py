@@ -51,8 +51,9 @@ def note_component(kind: str, name: str, factory: type, reaching: Mapping[str, A
     ingredients.reaching += reaching.items()
     if reaching and ingredients.vet:
         ingredients.vet(ingredients.reaching)
-    # Playout's own version covers the agents that are built in.
-    if kind == "env" or (kind in ("planner", "learner") and not factory.__module__.startswith("framework.")):
+    # Playout's own version covers the agents and the parts that are built in.
+    is_outside = not factory.__module__.startswith("framework.")
+    if kind == "env" or (is_outside and kind not in ("evaluator", "tracker")):
         ingredients.code[f"{kind}={name}"] = _code_digest(factory)
 
 

@@ -20,6 +20,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
+from ..base import construction
 from ..base.errors import UsageError, notify, suggest
 from ..registry import KINDS, registry
 from .drawings import check_drawings
@@ -59,7 +60,10 @@ class ComponentSource(ConfigSource):
 
     def load_config(self, config_path: str) -> ConfigResult:
         kind, name = Path(config_path).parent.name, Path(config_path).stem
-        values = {"name": name, **registry().schema_defaults(kind, name)} if kind else registry().settings
+        values = registry().settings
+        if kind:
+            inherited = construction.catalogue.defaults(registry().find(kind, name))
+            values = {"name": name, **registry().schema_defaults(kind, name), **inherited}
         config = OmegaConf.create(values)
         return ConfigResult(self.provider, self.full_path(), config, header={"package": None})
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -11,19 +11,21 @@ from typing import Any, Self
 from pydantic import Field, create_model, field_validator
 
 from ..agents import Learner, Seat
+from ..base import given
+from ..base.construction import schema_of
 from ..base.errors import UsageError, suggest
+from ..base.given import Given, without_seats
 from ..base.ingredients import Ingredients, Reaching
 from ..component import Component, Options
 from ..environment import Environment
 from ..evaluation import Evaluator
 from ..needs import EnvironmentUser
-from ..registry import KINDS, SEAT_KINDS, registry, schema_of
+from ..registry import KINDS, SEAT_KINDS, registry
 from ..storage import MANIFEST, SavedAgent
 from ..tracking import Tracker
-from .composition import Composer, plain
+from .defaults import Node, defaults, with_defaults
 from .overrides import leaves
 
-Node = dict[str, Any]
 CHECKED = "checked"  # no field of Settings, where that name is a method's
 
 
@@ -86,10 +88,17 @@ class Job:
 
 
 def make(kind: str, name: str, /, **options: Any) -> Any:
-    """An env, planner, learner or evaluator with its defaults, as in `make("env", "maze", size=32)`."""
+    """An env, planner, learner, evaluator or part with its defaults, as in `make("env", "maze", size=32)`.
+
+    An option that holds a part or a seat takes a name or an object.
+    """
     if kind not in registry().kinds:
         raise UsageError(f"Unknown kind {kind!r}. {suggest(kind, registry().kinds)}")
-    return _build(kind, _defaults(kind, name, Path.cwd()) | options)
+    options, seats = without_seats(options)
+    with Given.within(kind, seats).offered():
+        component = _build(kind, defaults(kind, name) | options)
+    component._making = component._making._replace(seats=seats)
+    return component
 
 
 def make_seat(config: Mapping[str, Any] | str, key: str) -> Seat:
@@ -97,21 +106,24 @@ def make_seat(config: Mapping[str, Any] | str, key: str) -> Seat:
     if isinstance(config, str):
         for kind in SEAT_KINDS:
             if config in registry().offers[kind]:
-                return _build(kind, _defaults(kind, config, Path.cwd()), key)
+                return _build(kind, defaults(kind, config), key)
         names = [name for kind in SEAT_KINDS for name in registry().offers[kind]]
         if not Path(config).expanduser().exists() and os.sep not in config:
             raise UsageError(f"{key}={config} is no folder, planner or learner. {suggest(config, names)}")
-        return SavedAgent.open(config).load()
+        return SavedAgent.open(config).load(key)
     if "name" not in config:
         raise UsageError(f"{key} has options but no name. Add +planner@{key}=NAME.")
-    kind = "learner" if str(config["name"]) in registry().offers["learner"] else "planner"
-    return _build(kind, dict(config), key)
+    name = str(config["name"])
+    is_learner = name in registry().offers["learner"] or given.current().named("learner", name) is not None
+    return _build("learner" if is_learner else "planner", dict(config), key)
 
 
 def build_job(config: Mapping[str, Any], vet: Callable[[Reaching], None] | None = None) -> Job:
     """The job of a config, whose `env` the caller closes. `vet` may refuse the options that reach out."""
     ingredients = Ingredients(vet)
     with ingredients.noted(), ExitStack() as after_a_mistake:
+        for own in given.current().objects.values():
+            _note_saved_seats(own.config())
         job = _assemble(config, ingredients, after_a_mistake)
         after_a_mistake.pop_all()
     return job
@@ -125,6 +137,7 @@ def _assemble(config: Mapping[str, Any], ingredients: Ingredients, after_a_mista
     saved = SavedAgent.open(settings.agent) if settings.agent is not None else None
     env_config, stored_in = settings.env or {}, None
     if saved and "name" not in env_config:
+        saved.check_objects("env")
         env_config, stored_in = saved.env | env_config, saved.folder / MANIFEST
     env = _build("env", env_config, stored_in=stored_in)
     after_a_mistake.callback(env.close)
@@ -162,6 +175,14 @@ def _assemble(config: Mapping[str, Any], ingredients: Ingredients, after_a_mista
     )
 
 
+def _note_saved_seats(config: Node) -> None:
+    """An object has opened the saved agents that its options name before the job began to take notes."""
+    for value in leaves(config).values():
+        if isinstance(value, str) and value.startswith(Path.cwd().anchor):
+            with suppress(UsageError, OSError):
+                SavedAgent.open(value)
+
+
 def _tracker(key: str, options: Node) -> Tracker:
     if "name" in options:  # in a component's config, that key chooses the class
         fields = schema_of(registry().find("tracker", key)).model_fields
@@ -187,14 +208,6 @@ def _settings_with(keys: tuple[str, ...]) -> type[Settings]:
     return create_model("Settings", __base__=Settings, **fields)
 
 
-@cache
-def _defaults(kind: str, name: str, working_folder: Path) -> Node:
-    composer = Composer()
-    if name not in (choices := composer.options(kind)):
-        raise registry().unknown(kind, name, choices)
-    return plain(composer.compose([f"{'+' * (kind not in KINDS)}{kind}={name}"]))[kind]
-
-
 def _build(kind: str, config: Node, key: str | None = None, stored_in: Path | None = None) -> Any:
     if "name" not in config:
         names = ", ".join(sorted(registry().offers[kind]))
@@ -202,24 +215,16 @@ def _build(kind: str, config: Node, key: str | None = None, stored_in: Path | No
     return registry().build(kind, with_defaults(kind, config), key, stored_in)
 
 
-def with_defaults(kind: str, config: Node) -> Node:
-    """A config that was written by hand, or stored before an option existed, with the YAML that it lacks."""
-    schema = schema_of(registry().find(kind, config["name"]))
-    if any(field.is_required() and name not in config for name, field in schema.model_fields.items()):
-        return _defaults(kind, config["name"], Path.cwd()) | config
-    return config
-
-
 def _agent_seat(settings: Settings, saved: SavedAgent | None, env: Environment) -> Seat:
-    given = [key for key in (*SEAT_KINDS, "agent") if getattr(settings, key) is not None]
-    if not given:
+    keys = [key for key in (*SEAT_KINDS, "agent") if getattr(settings, key) is not None]
+    if not keys:
         raise UsageError(f"Add +planner=NAME, +learner=NAME or agent=FOLDER.\n{_what_fits(env, SEAT_KINDS)}")
-    if len(given) > 1:
+    if len(keys) > 1:
         raise UsageError(
-            f"A run has one agent, but {' and '.join(given)} are set. "
+            f"A run has one agent, but {' and '.join(keys)} are set. "
             "Drop one (~planner or ~learner drops a preset's), or seat it with +planner@opponent=NAME."
         )
-    return saved.load() if saved else _build(given[0], getattr(settings, given[0]))
+    return saved.load() if saved else _build(keys[0], getattr(settings, keys[0]))
 
 
 def _evaluator(config: Node, env: Environment, seat: Seat, must_take_opponent: bool) -> Evaluator:

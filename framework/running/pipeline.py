@@ -31,20 +31,27 @@ from . import provenance
 from .checkpoints import on_stop_signal
 from .context import Run, store_trained
 from .journal import Journal
+from .objects import Keywords, refuse_without
 from .resuming import Consent, as_overrides, is_under, refuse_changes, resume_command, resumed
 
 FAILURE = "failure.json"
 SURROUNDINGS = ("hydra.callbacks", "hydra.job")  # no part of a stored config, so a resume says them again
 
 
-def run(*overrides: str) -> Result:
-    """Run one job from the command line's overrides, as in `run("env=maze", "planner=frontier")`."""
-    composer = Composer()
-    return run_one(composer, [composer.normalise(override) for override in overrides])
+def run(*overrides: str, **keywords: Any) -> Result:
+    """Run one job, as in `run("env=maze", "planner=frontier")` or `run(env=MyGame(), planner="uct")`.
+
+    `overrides` are those of the command line. Each of the `keywords` is a key of the config, with a plain
+    value, a name or an object. Overrides of an object's options apply to a new object of its class.
+    """
+    composer, own = Composer(), Keywords(keywords)
+    with own.offered():
+        return run_one(composer, [composer.normalise(each) for each in own.joined_with(overrides)], own)
 
 
-def run_one(composer: Composer, overrides: list[str]) -> Result:
+def run_one(composer: Composer, overrides: list[str], keywords: Keywords | None = None) -> Result:
     """Run or resume the job of overrides that have been normalised."""
+    keywords = keywords or Keywords({})
     composed = composer.compose(overrides)
     with ExitStack() as held:
         with config_mistakes(), as_hydra_config(composed):
@@ -55,9 +62,12 @@ def run_one(composer: Composer, overrides: list[str]) -> Result:
             held.enter_context(env_override(dict(composed.hydra.job.env_set)))
             context = HydraContext(composer.loader, Callbacks(composed))
         held.enter_context(as_hydra_config(composed))
-        config, consent = plain(composed), Consent(folder, [] if is_new else overrides)
+        config, consent = (
+            plain(composed),
+            Consent(folder, [] if is_new else [*overrides, *keywords.consent()]),
+        )
         if is_new:
-            job = build_job(config)
+            job = build_job(keywords.placed(config, overrides))
             held.enter_context(closing(job.env))
             storage.make_folder(folder)
             held.enter_context(sole_user(folder))
@@ -65,20 +75,24 @@ def run_one(composer: Composer, overrides: list[str]) -> Result:
             storage.write_config(folder, job.config)
         else:
             stored = resumed(storage.stopped_config(folder), config, overrides)
+            refuse_without(folder, (provenance.read(folder) or {}).get("objects", {}))
+            changes = keywords.for_resume(folder, stored, config, overrides)
             job = job_in(folder, stored, consent)
             held.enter_context(closing(job.env))
-            refuse_changes(overrides, (*registry().free_keys(), *SURROUNDINGS), as_overrides(job.reaching))
+            refuse_changes(changes, (*registry().free_keys(), *SURROUNDINGS), as_overrides(job.reaching))
             held.enter_context(sole_user(folder))
             with open_dict(composed), suppress(OmegaConfBaseException):  # a prompt may look like ${this
                 composed.update(job.config)  # for the callbacks
         repeat = [override for override in overrides if is_under(override, SURROUNDINGS)]
         folder = folder.resolve()
         try:
-            work = partial(execute, job, folder, repeat, consent.accepts_changes)
+            work = partial(execute, keywords.noted(job), folder, repeat, consent.accepts_changes)
             return _under_hydra(work, composed, context)
         except (KeyboardInterrupt, OSError):
             if storage.has_finished(folder):
                 notify(f"The run had finished. It is in {folder}")
+            elif keywords.given.needed:
+                notify(f"Stopped. To carry on, call framework.run as before, and add resume={str(folder)!r}.")
             else:
                 command = resume_command(folder, [*as_overrides(job.reaching), *repeat])
                 notify(f"Stopped. Carry on with: {command}")
@@ -174,6 +188,7 @@ def _learn_and_evaluate(job: Job, run: Run) -> Result:
         job.saved.copy_to(run.folder)
     elif isinstance(job.seat, Learner):
         agent = store_trained(run, run.folder, job.seat, agent, job.env)
+        agent._saved_by = run.folder, job.seat
     elif isinstance(job.seat, Planner):
         storage.save_agent(run.folder, job.seat, agent, job.env)
     learned = time.perf_counter()

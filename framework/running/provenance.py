@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .. import storage
+from ..base import given
 from ..base.calling import BUILT_IN
 from ..base.errors import UsageError, notify
 from ..base.ingredients import DIGEST_LENGTH
@@ -42,6 +43,7 @@ def read(folder: Path) -> Record | None:
             own | {key: dict(own[key]) for key in ("versions", "code")} for own in record["made_with"]
         ]
         parts = {key: dict(record[key]) for key in ("config", "inputs")}
+        parts |= {"objects": dict(record["objects"])} if "objects" in record else {}
         return parts | {"made_with": made_with, "repeat": list(map(str, record["repeat"]))}
     except (ValueError, KeyError, TypeError) as error:
         raise UsageError(f"{path} is damaged: {error!r}. Restore it, or delete it.") from None
@@ -55,6 +57,8 @@ def check(job: "Job", folder: Path, accepts_changes: bool = False) -> Record:
         "inputs": {key: digest(paths, but=folder) for key, paths in job.inputs.items()},
         "made_with": [now],
     }
+    if needed := sorted(given.current().needed):
+        record["objects"] = {key: given.name_of(given.current().objects[key]) for key in needed}
     if not storage.holds_work(folder):
         return record
     stored = storage.read_config(folder)

@@ -38,7 +38,7 @@ class Consent:
         self._typed = {
             (key_of(override), str(value))
             for override in overrides
-            for value in _values(override.partition("=")[2])
+            for value in values_of(override.partition("=")[2])
         }
         self.accepts_changes = (ACCEPT, "True") in self._typed
 
@@ -84,7 +84,7 @@ def as_overrides(reaching: Reaching) -> list[str]:
 
 
 def _reads_as_itself(value: Any) -> bool:
-    return isinstance(value, str) and _values(parsable(value.strip())) == [value]
+    return isinstance(value, str) and values_of(parsable(value.strip())) == [value]
 
 
 def _spelt(value: Any) -> str:
@@ -95,7 +95,7 @@ def _spelt(value: Any) -> str:
     return quoted(value) if isinstance(value, str) else "null" if value is None else str(value)
 
 
-def _values(text: str) -> list[Any]:
+def values_of(text: str) -> list[Any]:
     """One value, or each of a sweep's list."""
     with config_mistakes():
         override = OverridesParser.create().parse_override(f"key={text}")

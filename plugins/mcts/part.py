@@ -43,6 +43,7 @@ class Part(framework.Part):
 
     def __init_subclass__(cls) -> None:
         """Compiles the hooks that have no default, and refuses those that would be passed over."""
+        super().__init_subclass__()
         for hook in vars(cls).keys() & {*cls.needs_one_of}:
             setattr(
                 cls,

@@ -137,7 +137,7 @@ def _digests(record: provenance.Record, settings: Settings) -> Settings:
     """Of the code and the inputs, so that runs are pooled only if the same names meant the same things."""
     digests: Settings = {f"{key}.content": own for key, own in record["inputs"].items() if key in settings}
     for key, name in settings.items():
-        kinds = ("env",) if key == "env" else SEATS
+        kinds = (last,) if (last := key.rpartition(".")[2]) in registry().kinds else SEATS
         code = [own["code"].get(f"{kind}={name}") for own in record["made_with"] for kind in kinds]
         if any(code):
             digests[f"{key}.code"] = "+".join(dict.fromkeys(filter(None, code)))

@@ -107,7 +107,7 @@ class Reader:
         run = framework.run
         with (
             small_budgets(unless=any(map(CLAIM.search, lines))),
-            patch("framework.run", lambda *overrides: run(*overrides, "wandb.mode=disabled")),
+            patch("framework.run", lambda *overrides, **own: run(*overrides, "wandb.mode=disabled", **own)),
         ):
             for statement in ast.parse(example.text).body:
                 claim = CLAIM.search(lines[statement.end_lineno - 1])

@@ -9,9 +9,10 @@ from importlib import import_module
 from pathlib import Path
 
 import framework
+from framework.base.construction import schema_of
 from framework.config import GROUPS, Composer
 from framework.hooks import Hooks
-from framework.registry import KINDS, registry, schema_of
+from framework.registry import KINDS, registry
 from tests.docs.pages import PAGES, examples
 
 MODULES = ("framework", "framework.compiled", "framework.testing")

@@ -22,11 +22,11 @@ class Catalogue:
 
 
 catalogue = Catalogue()
+_type_hints = cache(get_type_hints)
 
 
-@cache
 def schema_of(factory: type) -> Any:
-    return get_type_hints(factory)["options"]
+    return _type_hints(factory)["options"]
 
 
 def taking_values(init: Callable[..., None]) -> Callable[..., None]:

@@ -87,7 +87,8 @@ def with_inner(key: str, component: "Component") -> Iterator[tuple[str, "Compone
 
 def without_seats(values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, "Component"]]:
     """Options with a config in place of each planner or learner, and those objects by key."""
-    plain, seats = dict(values), {}
+    plain = dict(values)
+    seats: dict[str, Component] = {}
     for key, value in values.items():
         if isinstance(value, dict):
             plain[key], inner = without_seats(value)

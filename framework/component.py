@@ -65,7 +65,8 @@ class Options(BaseModel):
         if fault["type"] == "missing":
             return f"{key} has no value. Set {key}=..."
         if name not in cls.model_fields:
-            return f"Unknown key {key}. {suggest(name, cls.model_fields)}"
+            advice = suggest(name, cls.model_fields) if cls.model_fields else "This choice has no options."
+            return f"Unknown key {key}. {advice}"
         annotation = cls.model_fields[name].annotation
         if get_origin(annotation) is Literal:
             reason = "Unknown value. " + suggest(fault["input"], map(str, get_args(annotation)))

@@ -25,7 +25,7 @@ from ..base.errors import UsageError, notify, suggest
 from ..registry import KINDS, registry
 from .drawings import check_drawings
 from .hydra_private import ConfigLoaderImpl, ConfigRepository, ConfigSearchPathImpl, SourcesRegistry
-from .overrides import key_of, parsable
+from .overrides import key_of, leaves, parsable
 
 CONFIG_PATH = "pkg://framework.conf"
 GROUPS = (*KINDS, "experiment")
@@ -93,9 +93,19 @@ class _Repository(ConfigRepository):
         """A preset's keys go to the top. Hydra would miss its header after a comment or a `---`."""
         found = super().load_config(config_path)
         check_drawings(found, config_path)
+        if found and not config_path.startswith("hydra/"):
+            _spell_out_parts(found.config)
         if found and config_path.startswith("experiment/") and not found.header.get("package"):
             found.header["package"] = "_global_"
         return found
+
+
+def _spell_out_parts(config: Any) -> None:
+    """Turns `playout: mast` into `playout: {name: mast}`, so that an override can add an option to it."""
+    values: Any = OmegaConf.to_container(config)
+    for (*path, kind), value in leaves(values).items() if isinstance(values, dict) else ():
+        if kind in registry().part_kinds and isinstance(value, str) and value in registry().offers[kind]:
+            OmegaConf.update(config, ".".join([*path, kind]), {"name": value}, merge=False)
 
 
 class Composer:
@@ -137,7 +147,9 @@ class Composer:
         if holder and last in registry().part_kinds and set(value.split(",")) <= {*self.options(last)}:
             key = f"{last}@{key}"
         group = key.partition("@")[0]
-        if group in registry().part_kinds and group != key:
+        if key in registry().part_kinds:
+            raise UsageError(f"Say whose {key} it is, as in planner.{key}={value}.")
+        if group in registry().part_kinds:
             return f"+{key}={value}"
         if group in GROUPS and not value.startswith("{"):  # env={rows:4,k:4} sets several options at once
             if value and "(" not in value:  # Hydra expands functions such as glob(*) itself
@@ -151,9 +163,15 @@ class Composer:
 
     def compose(self, overrides: Sequence[str], mode: RunMode = RunMode.RUN) -> DictConfig:
         """The config of overrides that have been normalised."""
+        last = {key_of(own): number for number, own in enumerate(overrides)}
+        kept = [  # Hydra lets a later choice of a slot win, but refuses a second choice of a part
+            own
+            for number, own in enumerate(overrides)
+            if last[key_of(own)] == number or key_of(own).partition("@")[0] not in registry().part_kinds
+        ]
         try:
             with config_mistakes():
-                config = self.loader.load_configuration("config", list(overrides), mode)
+                config = self.loader.load_configuration("config", kept, mode)
                 if "experiment" in config:
                     raise UsageError("The experiment's keys landed under experiment, and not at the top.")
                 return config

@@ -6,7 +6,8 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from types import NoneType, UnionType
+from typing import Any, Literal, Self, Union, get_args, get_origin
 
 from pydantic import Field, create_model, field_validator
 
@@ -212,7 +213,19 @@ def _build(kind: str, config: Node, key: str | None = None, stored_in: Path | No
     if "name" not in config:
         names = ", ".join(sorted(registry().offers[kind]))
         raise UsageError(f"No {kind} is chosen. Add +{kind}=NAME, or a name to your YAML. One of: {names}.")
-    return registry().build(kind, with_defaults(kind, config), key, stored_in)
+    config = with_defaults(kind, config)
+    # Composing takes playout=random for a part, also where the option of that name is plain text.
+    fields = schema_of(registry().find(kind, config["name"])).model_fields
+    for name in config.keys() & registry().part_kinds.keys() & fields.keys():
+        if isinstance(config[name], dict) and "name" in config[name] and _is_text(fields[name].annotation):
+            config = config | {name: config[name]["name"]}
+    return registry().build(kind, config, key, stored_in)
+
+
+def _is_text(annotation: Any) -> bool:
+    if get_origin(annotation) in (Union, UnionType):
+        return all(own is NoneType or _is_text(own) for own in get_args(annotation))
+    return annotation is str or get_origin(annotation) is Literal
 
 
 def _agent_seat(settings: Settings, saved: SavedAgent | None, env: Environment) -> Seat:

@@ -14,6 +14,7 @@ from unittest.mock import patch
 import pytest
 
 import framework
+from framework.base.given import attributes_of
 from framework.config import Composer
 from framework.config.job import Settings
 from framework.plugins.sweeps import grid
@@ -144,6 +145,7 @@ def small_budgets(unless):
         component = build(self, kind, shrunk(config), key, stored_in)
         recorded = component.config() | {name: config[name] for name in config.keys() & needs.SMALL.keys()}
         component.config = recorded.copy
+        component._making = component._making._replace(attributes=attributes_of(component))
         return component
 
     def three_jobs(overrides):

@@ -78,7 +78,8 @@ def diary(monkeypatch):
     return diary
 
 
-def test_resolvers_work_in_a_run_and_in_its_folders_name(seen):
+def test_resolvers_work_in_a_run_and_in_its_folders_name(seen, monkeypatch):
+    monkeypatch.setattr(HydraConfig.instance(), "cfg", None)  # an earlier test's --help may have set it
     text = "evaluator.text='${hydra:runtime.choices.env} ${hydra:mode} ${hydra:runtime.output_dir} ${now:%f}'"
     result = framework.run(*JOB, text, "hydra.run.dir=${hydra:runtime.choices.planner}/${now:%f}")
     assert result.folder.parent.name == "say"

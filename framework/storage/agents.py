@@ -62,7 +62,9 @@ class SavedAgent:
         """Refuses if the component of this `kind` was made from objects that are not given again."""
         present = set(map(given.name_of, given.current().objects.values()))
         if lacking := [name for name in self.objects.get(kind, ()) if name not in present]:
-            raise given.missing(self.folder.parent, {kind: " with ".join(lacking)})
+            holder = (self.env if kind == "env" else self.source)["name"]
+            names = " with ".join(dict.fromkeys([holder, *lacking]))
+            raise given.missing(self.folder.parent, {kind: names})
 
     def load(self, key: str | None = None) -> Agent:
         """The agent, for the seat at `key` if that is not the run's own."""

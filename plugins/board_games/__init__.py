@@ -1,69 +1,156 @@
 """Two-player board games, and the kit that they are made of. See docs/board_kit.md."""
 
 import pkgutil
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from framework import Factory, hookimpl
-
-# The public names, by module. Every run imports this file, so they are imported on first use.
-PUBLIC = {
-    "games.go": ("BLACK", "WHITE", "Go"),
-    "kit.cells": ("bit", "list_cells", "list_moves", "random_bit", "random_cell"),
-    "kit.game": ("BoardGame", "Side"),
-    "kit.grid": ("ANTIDIAGONAL", "COLUMN", "DIAGONAL", "GO_LETTERS", "ROW", "STEPS", "Grid"),
-    "kit.liberties": (
-        "LIBERTY_PLANES", "capture_rules", "legal_without_suicide", "liberty_planes", "neighbours_of",
-        "observe_liberties", "place_stone",
-    ),
-    "kit.lines": ("has_line", "line_heuristic", "runs"),
-    "kit.placing": ("legal_empty_cells", "may_swap", "swap_colours"),
-    "kit.planes": (
-        "COMMON_PLANES", "colour_of", "constant_plane", "holds_own", "observe_pieces", "write_planes",
-    ),
-    "kit.playouts": ("playout_by_filling", "playout_by_moves"),
-    "kit.steps": (
-        "ahead", "all_ahead", "all_behind", "behind", "flood_fill", "neighbours", "shift", "step",
-        "territory_lead",
-    ),
-    "kit.symmetries": ("Permutation", "Step"),
-    "kit.turns": (
-        "DRAW", "LOSS", "TURN_LIMIT", "WIN", "empty_cells", "end_game", "end_turn", "hash_cells",
-        "heuristic_value", "key_of_pieces", "player", "set_out_pieces", "start_empty",
-    ),
-    "vectors.bits": (
-        "Bits", "bitboard_layout", "capacity", "contains", "count", "highest", "join", "load", "lowest",
-        "only_if", "store",
-    ),
-    "vectors.quads": ("Quad", "broadcast", "load_quad", "on_any_axis", "only_where", "pack_quad"),
-    "vectors.ranks": ("nth_bit",),
-}  # fmt: skip
+from framework import Factory, hookimpl, lazy_exports
 
 if TYPE_CHECKING:
-    from .games.go import *  # noqa: F403
-    from .kit.cells import *  # noqa: F403
-    from .kit.game import *  # noqa: F403
-    from .kit.grid import *  # noqa: F403
-    from .kit.liberties import *  # noqa: F403
-    from .kit.lines import *  # noqa: F403
-    from .kit.placing import *  # noqa: F403
-    from .kit.planes import *  # noqa: F403
-    from .kit.playouts import *  # noqa: F403
-    from .kit.steps import *  # noqa: F403
-    from .kit.symmetries import *  # noqa: F403
-    from .kit.turns import *  # noqa: F403
-    from .vectors.bits import *  # noqa: F403
-    from .vectors.quads import *  # noqa: F403
-    from .vectors.ranks import *  # noqa: F403
+    from .games.go import BLACK, WHITE, Go
+    from .kit.cells import bit, list_cells, list_moves, random_bit, random_cell
+    from .kit.game import BoardGame, Side
+    from .kit.grid import ANTIDIAGONAL, COLUMN, DIAGONAL, GO_LETTERS, ROW, STEPS, Grid
+    from .kit.liberties import (
+        LIBERTY_PLANES,
+        capture_rules,
+        legal_without_suicide,
+        liberty_planes,
+        neighbours_of,
+        observe_liberties,
+        place_stone,
+    )
+    from .kit.lines import has_line, line_heuristic, runs
+    from .kit.placing import legal_empty_cells, may_swap, swap_colours
+    from .kit.planes import COMMON_PLANES, colour_of, constant_plane, holds_own, observe_pieces, write_planes
+    from .kit.playouts import playout_by_filling, playout_by_moves
+    from .kit.steps import (
+        ahead,
+        all_ahead,
+        all_behind,
+        behind,
+        flood_fill,
+        neighbours,
+        shift,
+        step,
+        territory_lead,
+    )
+    from .kit.symmetries import Permutation, Step
+    from .kit.turns import (
+        DRAW,
+        LOSS,
+        TURN_LIMIT,
+        WIN,
+        empty_cells,
+        end_game,
+        end_turn,
+        hash_cells,
+        heuristic_value,
+        key_of_pieces,
+        player,
+        set_out_pieces,
+        start_empty,
+    )
+    from .vectors.bits import (
+        Bits,
+        bitboard_layout,
+        capacity,
+        contains,
+        count,
+        highest,
+        join,
+        load,
+        lowest,
+        only_if,
+        store,
+    )
+    from .vectors.quads import Quad, broadcast, load_quad, on_any_axis, only_where, pack_quad
+    from .vectors.ranks import nth_bit
 else:
-    __all__ = [name for names in PUBLIC.values() for name in names]
+    __getattr__ = lazy_exports(__name__)
 
-    def __getattr__(name: str) -> Any:
-        for module, names in PUBLIC.items():
-            if name in names:
-                return getattr(import_module(f"{__name__}.{module}"), name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__all__ = [
+    "ANTIDIAGONAL",
+    "BLACK",
+    "COLUMN",
+    "COMMON_PLANES",
+    "DIAGONAL",
+    "DRAW",
+    "GO_LETTERS",
+    "LIBERTY_PLANES",
+    "LOSS",
+    "ROW",
+    "STEPS",
+    "TURN_LIMIT",
+    "WHITE",
+    "WIN",
+    "Bits",
+    "BoardGame",
+    "Go",
+    "Grid",
+    "Permutation",
+    "Quad",
+    "Side",
+    "Step",
+    "ahead",
+    "all_ahead",
+    "all_behind",
+    "behind",
+    "bit",
+    "bitboard_layout",
+    "broadcast",
+    "capacity",
+    "capture_rules",
+    "colour_of",
+    "constant_plane",
+    "contains",
+    "count",
+    "empty_cells",
+    "end_game",
+    "end_turn",
+    "flood_fill",
+    "has_line",
+    "hash_cells",
+    "heuristic_value",
+    "highest",
+    "holds_own",
+    "join",
+    "key_of_pieces",
+    "legal_empty_cells",
+    "legal_without_suicide",
+    "liberty_planes",
+    "line_heuristic",
+    "list_cells",
+    "list_moves",
+    "load",
+    "load_quad",
+    "lowest",
+    "may_swap",
+    "neighbours",
+    "neighbours_of",
+    "nth_bit",
+    "observe_liberties",
+    "observe_pieces",
+    "on_any_axis",
+    "only_if",
+    "only_where",
+    "pack_quad",
+    "place_stone",
+    "player",
+    "playout_by_filling",
+    "playout_by_moves",
+    "random_bit",
+    "random_cell",
+    "runs",
+    "set_out_pieces",
+    "shift",
+    "start_empty",
+    "step",
+    "store",
+    "swap_colours",
+    "territory_lead",
+    "write_planes",
+]
 
 
 @hookimpl

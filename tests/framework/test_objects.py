@@ -219,6 +219,6 @@ def test_a_part_from_a_notebook_is_recorded_and_can_be_overridden(run):
     result = run(GAMES, "planner.playout.epsilon=0.3", planner=planner, **job)
     assert result.config["planner"]["playout"]["epsilon"] == 0.3
     assert "planner.playout.code" in find_runs(result.folder)[0].settings
-    with pytest.raises(UsageError, match="objects from Python: planner=MyMast"):
+    with pytest.raises(UsageError, match="objects from Python: planner=uct with MyMast"):
         run(GAMES, agent=result.folder, **job)
     assert outcome(run(GAMES, agent=result.folder, planner=planner, **job)) == outcome(result)

@@ -10,7 +10,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
-from . import checked_call
+from . import call, checked_call
 from .complaints import site_of
 from .failures import WORD, Site, Tracing
 from .internals import Compiler, Dispatcher, Lower, context_with, loops
@@ -105,7 +105,7 @@ class _StrictLower(_CheckingLower):
 
 def _use_twins(function_ir: Any, compiler: type, stand_ins: Mapping[int, Any]) -> None:
     """Helpers that are `@compiled` or `@njit` have one mode only, so each gets a checked twin."""
-    modules = {}
+    modules: dict[str, ModuleType] = {}
     for block in function_ir.blocks.values():
         for assignment in block.find_insts(ir.Assign):
             source, value = assignment.value, None
@@ -132,7 +132,7 @@ def _check_rules_helpers(function_ir: Any) -> None:
 
 def _check_loops_helpers(function_ir: Any) -> None:
     if function_ir.func_id.func.__module__ != checked_call.__name__:
-        stand_ins = {id(getattr(checked_call.call, own.__name__)): own for own in checked_call.ALL}
+        stand_ins = {id(getattr(call, own.__name__)): own for own in checked_call.ALL}
         _use_twins(function_ir, LoopCompiler, stand_ins)
 
 

@@ -9,7 +9,7 @@ from numba.extending import intrinsic
 from . import call
 from .failures import require
 from .internals import array_at
-from .jit import Array, Record, inline
+from .jit import Array, Record, inline, signed
 
 _allocate = types.ExternalFunction("malloc", types.voidptr(types.intp))
 _release = types.ExternalFunction("free", types.void(types.voidptr))
@@ -37,7 +37,7 @@ def _is_allowed(rules: Record, state: Array, action: int) -> bool:
 @inline
 def is_allowed(rules: Record, state: Array, action: int) -> bool:
     """Whether this move can be made now. It needs no scratch space, and is slow: use it in checks."""
-    return _is_allowed(rules, state, np.int64(action))
+    return _is_allowed(rules, state, signed(action))
 
 
 @inline
@@ -55,21 +55,21 @@ def legal(rules: Record, state: Array, mover: int, actions: Array) -> int:
 
 @inline
 def apply(rules: Record, state: Array, action: int, rewards: Array, rng: Record) -> None:
-    _check(rules, state, np.int64(0), len(rewards), rules.players)
+    _check(rules, state, signed(0), len(rewards), rules.players)
     require(is_allowed(rules, state, action), "makes the move {number}, which is not legal there", action)
     call.apply(rules, state, action, rewards, rng)
 
 
 @inline
 def outcomes(rules: Record, state: Array, actions: Array, probabilities: Array) -> int:
-    _check(rules, state, np.int64(0), min(len(actions), len(probabilities)), rules.actions)
+    _check(rules, state, signed(0), min(len(actions), len(probabilities)), rules.actions)
     require(rules.outcomes != 0, "asks for the outcomes of chance, which these rules do not have", 0)
     return call.outcomes(rules, state, actions, probabilities)
 
 
 @inline
 def key(rules: Record, state: Array, observer: int) -> int:
-    _check(rules, state, observer, np.int64(0), np.int64(0))
+    _check(rules, state, observer, signed(0), signed(0))
     require(rules.key != 0, "asks for a key, which these rules do not have. Add KEYS to `needs`", 0)
     return call.key(rules, state, observer)
 
@@ -83,21 +83,21 @@ def observe(rules: Record, state: Array, observer: int, out: Array) -> None:
 
 @inline
 def heuristic(rules: Record, state: Array, observer: int) -> float:
-    _check(rules, state, observer, np.int64(0), np.int64(0))
+    _check(rules, state, observer, signed(0), signed(0))
     return call.heuristic(rules, state, observer)
 
 
 @inline
 def playout(rules: Record, state: Array, rewards: Array, rng: Record, actions: Array, movers: Array) -> int:
     require(rules.playout != 0, "asks for a playout, which these rules do not have", 0)
-    _check(rules, state, np.int64(0), len(rewards), rules.players)
-    _check(rules, state, np.int64(0), min(len(actions), len(movers)), rules.move_limit)
+    _check(rules, state, signed(0), len(rewards), rules.players)
+    _check(rules, state, signed(0), min(len(actions), len(movers)), rules.move_limit)
     return call.playout(rules, state, rewards, rng, actions, movers)
 
 
 @inline
 def player(rules: Record, state: Array) -> int:
-    _check(rules, state, np.int64(0), np.int64(0), np.int64(0))
+    _check(rules, state, signed(0), signed(0), signed(0))
     return call.player(rules, state)
 
 

@@ -49,11 +49,11 @@ class Compiler(compiler.Compiler):  # type: ignore[misc]
         super().__init__(typing, target, library, args, result, flags, *rest)
 
     def compile_extra(self, function: Any) -> Any:
-        state = self.state
-        state.library = _Library(state.targetctx.codegen(), function.__qualname__)
-        state.library.enable_object_caching()
-        state.library.optimises = self.optimises
-        state.library.is_linked_only = state.flags.no_cpython_wrapper and state.flags.no_cfunc_wrapper
+        if not self.optimises:
+            state = self.state
+            state.library = _QuickLibrary(state.targetctx.codegen(), function.__qualname__)
+            state.library.enable_object_caching()
+            state.library.is_helper = state.flags.no_cpython_wrapper
         return super().compile_extra(function)
 
     def define_pipelines(self) -> Any:
@@ -68,36 +68,33 @@ class Compiler(compiler.Compiler):  # type: ignore[misc]
         return [pipeline]
 
 
-class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """A function's LLVM IR, and the machine code made of it."""
+class _QuickLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """A function's LLVM IR, barely optimised. Only the outermost function links, and gets machine code."""
 
-    optimises, is_linked_only = True, False
-    _pointer = ""  # to the function's Python objects, which `print` needs
+    is_helper = False
+    _pointer = ""  # to the function's Python objects, which numba sets and `print` needs
 
     def add_ir_module(self, module: Any) -> None:
         self._pointer += "".join(f"{own}\n" for name, own in module.globals.items() if "NumbaEnv" in name)
         super().add_ir_module(module)
 
     def finalize(self) -> None:
-        """Without optimisation nothing is inlined, so only the outermost function links its helpers."""
-        if self.optimises:
-            return super().finalize()
-        if self.is_linked_only:
-            return self._finalize_final_module()
+        if self.is_helper:
+            empty = self._codegen._create_empty_module(self.name)
+            self._codegen._add_module(llvm.parse_assembly(f"{empty}\n{self._pointer}"))
+            self._codegen._engine.finalize_object()
+            self._finalized = True
+            return
         for library in (linked := self._linking_libraries):
-            is_bare = not getattr(library, "optimises", True)
-            linked += [other for other in library._linking_libraries if is_bare and other not in linked]
-        return super().finalize()
+            if isinstance(library, _QuickLibrary):
+                linked += [other for other in library._linking_libraries if other not in linked]
+        super().finalize()
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
-        if self.optimises:
-            super()._optimize_functions(module)
 
     def _optimize_final_module(self) -> None:
-        """Else it only drops unused members of tuples, which would take longer to turn into machine code."""
-        if self.optimises:
-            return super()._optimize_final_module()
+        """It drops what is unused, such as most members of tuples. Their machine code would take longer."""
         for function in self._final_module.functions:
             if function.linkage == llvm.Linkage.linkonce_odr:
                 function.linkage = "internal"
@@ -106,22 +103,12 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
         passes.add_instruction_combine_pass()
         passes.add_dead_arg_elimination_pass()
         passes.add_dead_code_elimination_pass()
+        passes.add_global_dead_code_eliminate_pass()
         passes.run(self._final_module, self._codegen._pass_builder())
         for function in self._final_module.functions:
             if not (function.is_declaration or b"alwaysinline" in b"".join(function.attributes)):
                 function.add_function_attribute("noinline")
                 function.add_function_attribute("optnone")
-        return None
-
-    def _finalize_final_module(self) -> None:
-        """Callers copy a helper's IR, so it needs no machine code of its own."""
-        if not self.is_linked_only:
-            return super()._finalize_final_module()
-        empty = self._codegen._create_empty_module(self.name)
-        self._codegen._add_module(llvm.parse_assembly(f"{empty}\n{self._pointer}"))
-        self._codegen._engine.finalize_object()
-        self._finalized = True
-        return None
 
 
 @cache
@@ -167,7 +154,7 @@ class CallConvention(callconv.CPUCallConv):  # type: ignore[misc]
         builder.ret(callconv.RETCODE_USEREXC)
 
 
-def context_with(lower: Any, convention: type[CallConvention]) -> Any:
+def context_with(lower: Any, convention: type) -> Any:
     """A copy of the context of `lower`. It has its own store of numba's inner functions, to share none."""
     context = lower.context.subtarget(cached_internal_func={})
     context.__class__, context.lower = _context_class(convention), lower

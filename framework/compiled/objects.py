@@ -61,8 +61,9 @@ def compiled_methods(owner: type) -> dict[str, Callable[..., Any]]:
 
 @cache
 def _tuple_class(owner: type, fields: tuple[str, ...], checks: type = object) -> Any:
-    named: Any = namedtuple(owner.__name__, fields)  # type: ignore[misc]
-    named.__owner__, own = owner, compiled_methods(owner)
+    named = namedtuple(owner.__name__, fields)  # type: ignore[misc]
+    named.__owner__ = owner  # type: ignore[attr-defined]
+    own = compiled_methods(owner)
     for name, check in compiled_methods(checks).items():
         if name in own:
             own[name], own[UNCHECKED + name] = check, own[name]

@@ -25,7 +25,8 @@ class Forest:
         built = {
             kind: compile_part(part, env, room._replace(bytes=room.bytes / 2)) for kind, part in parts.items()
         }
-        self._evaluation, self.evaluation = parts["evaluation"], built.pop("evaluation")
+        self._evaluation: Any = parts["evaluation"]
+        self.evaluation = built.pop("evaluation")
         node = layout(**node_fields(parts))
         left = room.bytes - sum(getattr(value, "nbytes", 0) for own in built.values() for value in own)
         capacity = int(min(nodes, left / (node.itemsize + 2 * np.dtype(scale.precision).itemsize)))

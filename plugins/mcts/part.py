@@ -106,7 +106,8 @@ class Part(framework.Part):
 
 def node_fields(parts: Mapping[str, Part]) -> dict[str, DTypeLike]:
     """Those of all the parts and of their base classes."""
-    fields, owners = dict(NODE_FIELDS), dict.fromkeys(NODE_FIELDS, "the search")
+    fields: dict[str, DTypeLike] = dict(NODE_FIELDS)
+    owners = dict.fromkeys(NODE_FIELDS, "the search")
     for part in parts.values():
         for base in reversed(type(part).__mro__):
             check_fields(part, own := vars(base).get("fields", {}))

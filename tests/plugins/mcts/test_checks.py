@@ -17,6 +17,8 @@ from framework.testing import BrokenContract, check_part
 from tests.plugins.mcts import flawed
 from tests.plugins.mcts.flawed import Flaw
 
+ROOT = Path(__file__).parents[3]
+
 
 @pytest.fixture
 def env():
@@ -59,7 +61,7 @@ def test_a_mistake_names_its_part_hook_and_line(env, flaw, number, words, line):
 
 def test_no_mutation_of_sound_parts_ends_the_process_by_a_signal():
     command = sys.executable, "-c", "from tests.plugins.mcts.flawed import try_mutants; try_mutants(80)"
-    done = subprocess.run(command, cwd=Path(__file__).parents[3], capture_output=True, text=True, timeout=230)
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=230)
     assert done.returncode == 0, done.stdout[-300:] + done.stderr[-2000:]
     assert done.stdout.count("refused") > 40 and "plays" in done.stdout
 
@@ -172,10 +174,20 @@ def test_check_part_finds_a_recommendation_that_disturbs_the_search(env):
         check_part(Restless(), env)
 
 
-BUILT_IN = [(kind, name) for kind in ("selection", "playout", "backup") for name in registry().offers[kind]]
-
-
-@pytest.mark.parametrize(("kind", "name"), BUILT_IN)
+@pytest.mark.parametrize(
+    ("kind", "name"),
+    [(kind, name) for kind in ("selection", "playout", "backup") for name in registry().offers[kind]],
+)
 def test_built_in_parts_pass(kind, name):
     part = getattr(framework.make("planner", "uct", **{kind: name}).options, kind)
     check_part(part, framework.make("env", "breakthrough" if part.needs else "connect_four"))
+
+
+def test_the_checked_loop_is_cached_on_disk():
+    program = (
+        "import framework; env = framework.make('env', 'tic_tac_toe'); env.check_every_call(); "
+        "framework.make('planner', 'uct').plan(env, env.initial_state())"
+    )
+    for _ in range(2):
+        done = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")

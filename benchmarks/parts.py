@@ -27,7 +27,7 @@ ITERATIONS = 1000
 MOST_GAMES, MOST_SECONDS = 60, 10  # of a match; the seconds end it after a whole pair of games
 
 
-class UcbV(Selection):
+class UcbV(Selection):  # type: ignore[misc]  # mypy does not follow framework.plugins
     """The rule of docs/parts.md."""
 
     fields: ClassVar = {"squares": float}
@@ -53,7 +53,7 @@ class Timed(Agent):
 
 
 def speed() -> None:
-    rules = {"ucb1": None, "UcbV": UcbV(), "ucb1_tuned": "ucb1_tuned"}
+    rules: dict[str, Any] = {"ucb1": None, "UcbV": UcbV(), "ucb1_tuned": "ucb1_tuned"}
     rules |= {"the same with lag=0": {"name": "ucb1_tuned", "lag": 0}}
     rows = []
     for name in ("connect_four", "breakthrough", "hex"):

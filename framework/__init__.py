@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from . import _startup  # noqa: F401
-from .agents import Agent, Decision, Learner, Planner, Seat
+from .agents import Agent, Decision, Learner, Planner, Seat, ask
 from .base.errors import RulesError, UsageError, notify, suggest
 from .base.exhibits import Exhibit, Frame, Plot, Replay, Table, Text
 from .base.exports import lazy_exports
@@ -58,6 +58,7 @@ __all__ = [
     "Text",
     "Tracker",
     "UsageError",
+    "ask",
     "derive_seed",
     "hookimpl",
     "in_threads",

@@ -31,6 +31,13 @@ class Decision:
     resigns: bool = field(default=False, kw_only=True)
 
 
+def ask(agent: "Agent", env: Environment, state: State, player: int, seed: int) -> Decision:
+    """What `agent.decide` gives for the other arguments, or a UsageError if that is no Decision."""
+    if not isinstance(given := agent.decide(env, state, player, seed), Decision):
+        raise UsageError(f"{agent.name}: decide gives {given!r}, not a Decision. Return Decision(action).")
+    return given
+
+
 class Agent(EnvironmentUser, ABC):
     """Anything that picks actions: a planner, or what a learner trained. Threads may share one."""
 
@@ -55,8 +62,8 @@ class Agent(EnvironmentUser, ABC):
         actions = np.zeros(len(batch), np.int64)
         for slot in np.flatnonzero(batch.waiting_for(player)).tolist():
             state = batch.state(slot)
-            actions[slot] = self.decide(
-                batch.env, state, player, derive_seed(state.seed, "agent", player)
+            actions[slot] = ask(
+                self, batch.env, state, player, derive_seed(state.seed, "agent", player)
             ).action
         return actions
 

@@ -32,7 +32,7 @@ Position = Any  # whatever the rules keep; it is never changed in place
 
 # The attributes that `rules` is built from.
 BUILT_INTO_RULES = {
-    *("players", "actions", "simultaneous", "chance", "noisy", "keyed", "observation_shape"),
+    *("players", "actions", "simultaneous", "chance", "noisy", "keyed", "observation_shape", "win_lose_draw"),
     *("discount", "move_limit", "checks_every_call", "functions", "setup", "state_layout", "tail_length"),
 }
 

@@ -69,6 +69,11 @@ def wrong_rewards(env: "Environment", rewards: object) -> str:
     return f"gives the rewards {rewards}, not a number for each player, {env.players} in all, and finite"
 
 
+def wrong_result(rewards: object) -> str:
+    promise = "That promises rewards of +1, 0 or -1 that sum to 0, and only once the game is over"
+    return f"pays {rewards}, but the environment declares `win_lose_draw`. {promise}"
+
+
 def wrong_odds(odds: object) -> str:
     return f"gives odds that are negative or do not sum to 1: {odds}"
 
@@ -139,11 +144,16 @@ def checked_move(env: "Environment", result: Any, rule: str = "apply") -> tuple[
         problem = f"gives {_abridged(result)}. It must give a pair: the next position and the rewards"
         raise broken(env, rule, problem) from None
     try:
-        if len(rewards) == env.players and isfinite(sum(rewards)) and type(rewards) is not dict:
-            return position, rewards
+        is_sound = len(rewards) == env.players and isfinite(sum(rewards)) and type(rewards) is not dict
     except TypeError:
-        pass
-    raise broken(env, rule, wrong_rewards(env, rewards))
+        is_sound = False
+    if not is_sound:
+        raise broken(env, rule, wrong_rewards(env, rewards))
+    if env.win_lose_draw and any(rewards):
+        is_over = rule == "playout" or env.mover(position) == NOBODY
+        if not (is_over and sum(rewards) == 0 and set(rewards) <= {-1, 0, 1}):
+            raise broken(env, rule, wrong_result(rewards))
+    return position, rewards
 
 
 def checked_playout(env: "Environment", result: Any) -> tuple[Sequence[float], list[int], list[int]]:

@@ -4,7 +4,7 @@ from time import thread_time
 
 import numpy as np
 
-from ..base.mistakes import broken
+from ..base.mistakes import broken, wrong_result
 from ..environment import CHANCE, EVERYONE, NOBODY
 from . import call
 from .jit import Array, Record, compiled, inline, layout, new_record
@@ -17,7 +17,8 @@ PLAYOUT_EVERY = 16  # moves
 # Uniform moves seldom fill a column, or make the longest game. So some episodes mostly keep to a habit.
 UNIFORM, FIRST, LAST, REPEAT = range(4)
 HABITS = (UNIFORM, FIRST, UNIFORM, LAST, UNIFORM, REPEAT)
-SO_FAR, ALONE, ADDED = range(3)  # rows of rewards: of the episode, of a move, and of both
+# Rows of rewards: of the episode, of a move, of both, and of a move that was no win, loss or draw.
+SO_FAR, ALONE, ADDED, NO_RESULT = range(4)
 PROGRESS = layout(
     episodes=np.int64, moves_left=np.int64, habit=np.int64, choice=np.int64, loses_rewards=np.bool_
 )
@@ -27,7 +28,7 @@ def try_out(rules: Rules) -> None:
     """Calls every rule all along many episodes. With thorough guards, the first mistake is raised."""
     env, rng, progress = rules.env, new_stream(0), new_record(PROGRESS)
     state, spare = rules.new_states(2)
-    lists = np.zeros(env.actions, np.int32), np.zeros(env.actions), np.zeros((3, env.players))
+    lists = np.zeros(env.actions, np.int32), np.zeros(env.actions), np.zeros((4, env.players))
     seen = np.zeros(env.observation_shape or 0, np.float32).reshape(-1)
     with rules as table:
         played, deadline = np.empty((2, env.move_limit if table["playout"] else 0), np.int32), 0.0
@@ -36,6 +37,8 @@ def try_out(rules: Rules) -> None:
             _play(table, progress, state, spare, rng, *lists, seen, played)
         if progress["loses_rewards"]:
             raise broken(env, "apply", "overwrites the rewards of earlier moves. Add to `rewards` with +=")
+        if env.win_lose_draw and lists[2][NO_RESULT].any():
+            raise broken(env, "apply", wrong_result(lists[2][NO_RESULT].tolist()))
         deadline = deadline or thread_time() + SECONDS  # the first slice may have compiled
         if thread_time() > deadline:
             return
@@ -97,6 +100,12 @@ def _move(
         before, alone, added = rewards[SO_FAR, player], rewards[ALONE, player], rewards[ADDED, player]
         progress.loses_rewards |= abs(before) > 1e-6 and added == alone != before + alone
         rewards[SO_FAR, player] = added
+    total, is_result = 0.0, call.player(rules, state) == NOBODY
+    for reward in rewards[ALONE]:
+        total, is_result = total + reward, is_result and abs(reward) in (0.0, 1.0)
+    if rewards[ALONE].any() and not (is_result and total == 0):
+        for player in range(rules.players):
+            rewards[NO_RESULT, player] = rewards[ALONE, player]
 
 
 @inline

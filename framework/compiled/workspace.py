@@ -36,7 +36,7 @@ def rules_of(env: "CompiledEnvironment") -> "CompiledRules":
     from . import guards, trial
 
     # Rules that are sound for one size or table may not be for another, and a better trial may find more.
-    facts = env.functions, env.setup, env.state_layout, sizes(env), env.move_limit
+    facts = env.functions, env.setup, env.state_layout, sizes(env), env.move_limit, env.win_lose_draw
     pass_once(
         lambda: trial.try_out(CompiledRules(env, Guards.THOROUGH)),
         (*facts, trial.try_out, guards.guard),

@@ -14,12 +14,20 @@ PROSE = re.compile(r"[aeiouy\d]|[^\W\x00-\x7f]", re.IGNORECASE)  # a vowel, a di
 
 
 def check_drawings(found: ConfigResult | None, config_path: str) -> None:
-    """Refuses a user's file, which Hydra has `found` for `config_path`, if a comment may be part of a map."""
+    """Refuses a user's file, which Hydra has `found` for `config_path`, if YAML may have changed a map."""
     if not (found and found.path.startswith("file://")):
         return
     path = Path(found.path.removeprefix("file://"), config_path.removesuffix(".yaml") + ".yaml")
     text = path.read_text("utf-8-sig")
-    for row in _unquoted_rows(yaml.compose(text, yaml.SafeLoader)):
+    maps = list(_maps(yaml.compose(text, yaml.SafeLoader)))
+    for node in maps:
+        if isinstance(node, yaml.ScalarNode) and node.style != "|" and _spans_lines(node, text):
+            raise UsageError(
+                f"{path}, line {node.start_mark.line + 1}: YAML joins the rows of this map into one. "
+                "Start it with `map: |`."
+            )
+    rows = (row for node in maps if isinstance(node, yaml.SequenceNode) for row in node.value)
+    for row in (row for row in rows if isinstance(row, yaml.ScalarNode) and not row.style):
         comment = COMMENT.match(text, row.end_mark.index)
         if comment and not PROSE.search(comment[1]):
             whole = text[row.start_mark.index :].partition("\n")[0].strip()
@@ -29,8 +37,10 @@ def check_drawings(found: ConfigResult | None, config_path: str) -> None:
             )
 
 
-def _unquoted_rows(node: yaml.Node | None) -> Iterator[yaml.ScalarNode]:
+def _spans_lines(node: yaml.ScalarNode, text: str) -> bool:
+    return len(text[node.start_mark.index : node.end_mark.index].lstrip(">+-").strip().splitlines()) > 1
+
+
+def _maps(node: yaml.Node | None) -> Iterator[yaml.Node]:
     for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
-        if key.value == "map" and isinstance(value, yaml.SequenceNode):
-            yield from (row for row in value.value if isinstance(row, yaml.ScalarNode) and not row.style)
-        yield from _unquoted_rows(value)
+        yield from [value] if key.value == "map" else _maps(value)

@@ -225,10 +225,6 @@ def _check_rules(env: Environment, seed: int, moves: int) -> None:
         mend = "Draw all randomness from `seed`" if env.noisy else "Let CHANCE move, or declare `noisy`"
         is_repeated = (_sight(env, again), list(repaid)) == (_sight(env, after), list(rewards))
         _require(env, is_repeated, f"move {action} of player {mover} has two results. {mend}")
-        if env.win_lose_draw:
-            allowed = {-1, 0, 1} if env.mover(after) == NOBODY else {0}
-            is_kept = set(rewards) <= allowed and sum(rewards) == 0
-            _require(env, is_kept, f"it declares `win_lose_draw`, but pays {rewards}")
         position = after
 
 

@@ -23,6 +23,7 @@ from framework import (
     Seat,
     Table,
     UsageError,
+    ask,
     derive_seed,
     make_seat,
 )
@@ -158,7 +159,7 @@ def _measure(env: Bandit, agents: list[Agent], seed: int) -> list[tuple[float, .
     state, search_seed = env.initial_state(seed), derive_seed(seed, "agent")
     means = env.means(state)
     runner_up, best = np.sort(means)[-2:][[0, -1]]
-    decisions = (agent.decide(env, state, 0, search_seed) for agent in agents)
+    decisions = (ask(agent, env, state, 0, search_seed) for agent in agents)
     return [
         (
             decision.iterations,

@@ -11,7 +11,7 @@ from framework.compiled import Array, Batch
 
 @runtime_checkable
 class ShapesRewards(Protocol):
-    def shaping(self, states: Array) -> tuple[Array, Array, Array]:
+    def advice(self, states: Array) -> tuple[Array, Array, Array]:
         """Three values for each flat state.
 
         A potential, whose rise over a move is added to the reward; whether the episode has stopped being
@@ -24,7 +24,7 @@ class ShapedBatch(Batch):
 
     def __init__(self, env: Environment, seeds: list[int]) -> None:
         super().__init__(env, seeds)
-        self._shaping = env.shaping if isinstance(env, ShapesRewards) else None
+        self._shaping = env.advice if isinstance(env, ShapesRewards) else None
 
     def step(self, actions: NDArray[np.int64]) -> None:
         if self._shaping is None:

@@ -5,6 +5,7 @@ import shlex
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from typing import cast
 
 from pydantic import Field, field_validator
@@ -43,11 +44,12 @@ class GtpPlayer(Planner):
 
     options: GtpOptions
     needs = (GO,)
+    _lock = threading.Lock()
 
-    def __init__(self, options: GtpOptions) -> None:
-        super().__init__(options)
-        self._idle: dict[threading.Thread, GoEngine] = {}  # by who used it last
-        self._lock = threading.Lock()
+    @cached_property
+    def _idle(self) -> dict[threading.Thread, "GoEngine"]:
+        """By who used each last."""
+        return {}
 
     def check(self, env: Environment) -> None:
         super().check(env)

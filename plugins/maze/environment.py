@@ -65,7 +65,7 @@ class Maze(CompiledEnvironment):
     def upright(self) -> NDArray[np.float32]:
         return upright_weights(self._plane_sides, self.options.observation == "window")
 
-    def shaping(self, states: Array) -> tuple[Array, Array, Array]:
+    def advice(self, states: Array) -> tuple[Array, Array, Array]:
         """For training only: each flat state's potential, whether it has stalled, and whether it is stuck.
 
         Paid by cells alone, an agent strides through the open and leaves slivers that are slow to mop up.

@@ -110,8 +110,9 @@ class Search:
     def _advance(self, count: int) -> None:
         forest = self.forest
         try:
-            progress = forest.grow(1, self._verdict.iterations + count, self._is_late)
-            self._verdict = Verdict(forest.policies[0].copy(), *forest.outcomes.item(0), *progress)
+            made, is_proven = forest.grow(1, self._verdict.iterations + count, self._is_late)
+            action, value = forest.outcomes.item(0)
+            self._verdict = Verdict(forest.policies[0].copy(), action, value, made, is_proven)
         except BaseException:
             # Rules in Python answer with nonsense for the rest of the slice in which they raised.
             self._is_spoilt = not self.env.rules.flat

@@ -10,7 +10,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from framework import Decision, Environment, Need, Options, Planner, State, UsageError, stop_if_asked
-from framework.compiled import CompiledEnvironment
+from framework.compiled import CompiledEnvironment, Rules
 from framework.needs import LISTED_ACTIONS, NO_CHANCE, PERFECT_INFORMATION, SIMULATION, TURNS
 
 from .memory import MAX_DEPTH, Memory, new_memory
@@ -39,7 +39,7 @@ class SearchDecision(Decision):
 class _Kept(threading.local):
     """A thread's memory, kept from move to move for as long as the environment stays."""
 
-    env: Environment | None = None
+    rules: Rules | None = None  # made anew when a fact of the environment changes
     memory: Memory
 
 
@@ -98,8 +98,8 @@ class Minimax(Planner):
         return next((bits for bits in TABLE_BITS if 2**bits >= nodes / 4), TABLE_BITS[-1])
 
     def _prepare(self, env: Environment, state: State, player: int) -> Memory:
-        if self._kept.env is not env:
-            self._kept.memory, self._kept.env = new_memory(env, self._table_bits(env)), env
+        if self._kept.rules is not env.rules:
+            self._kept.memory, self._kept.rules = new_memory(env, self._table_bits(env)), env.rules
         memory = self._kept.memory
         env.rules.store(state.position, memory.states[0])
         last_depth = self.options.depth or MAX_DEPTH

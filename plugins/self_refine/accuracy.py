@@ -20,6 +20,7 @@ from framework import (
     Run,
     Text,
     UsageError,
+    ask,
     derive_seed,
     notify,
 )
@@ -113,7 +114,7 @@ class Accuracy(Evaluator):
                 for reply in line.known.values():
                     paid.update(cost(reply))
             else:
-                text = str(agent.decide(env, env.initial_state(number), 0, seed).action)
+                text = str(ask(agent, env, env.initial_state(number), 0, seed).action)
                 attempts = {agent.name: Attempt([Candidate(text, final_answer(text))], [(0, 0)], {})}
             records.add(_marked(env, number, attempts, dict(paid)))
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from framework import Agent, Decision, Environment, Learner, State, UsageError
+from framework import Agent, Decision, Environment, Learner, State, UsageError, ask
 from framework.compiled import Array, Batch, Record, call, compiled, inline, new_stream
 from framework.needs import KEYS, LISTED_ACTIONS
 from framework.running import NUMPY, load_checked
@@ -98,7 +98,7 @@ def exact_policy(
     agent: Agent, env: Environment, state: State, player: int, actions: Sequence[int]
 ) -> list[float]:
     """The probability of each action, for an agent that is deterministic or samples its policy."""
-    decision = agent.decide(env, state, player, 0)
+    decision = ask(agent, env, state, player, 0)
     policy = {decision.action: 1.0} if agent.deterministic else decision.policy
     return [policy.get(action, 0.0) for action in actions]
 

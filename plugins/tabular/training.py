@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from framework import NOBODY, Agent, Environment, State, derive_seed
+from framework import NOBODY, Agent, Environment, State, ask, derive_seed
 from framework.compiled import Array, Record, compiled, new_record, new_stream
 
 from .agent import TableAgent, exact_policy
@@ -120,7 +120,7 @@ class Training:
             entries["policy"] = exact_policy(agent, self.env, state, player, actions)
             row["is_given"] = True
         else:
-            seats["given"][player] = index = actions.index(agent.decide(self.env, state, player, seed).action)
+            seats["given"][player] = index = actions.index(ask(agent, self.env, state, player, seed).action)
             entries["visits"][index] += 1
             entries["policy"] = entries["visits"] / entries["visits"].sum()
 

@@ -43,6 +43,12 @@ def test_quoted_rows_and_real_comments_pass(check, text):
     check(text)
 
 
+@pytest.mark.parametrize("text", ["map: >\n  S . G\n  . # .\n", "map:\n  S . G\n  . . .\n"])
+def test_rows_that_yaml_would_join_are_refused(check, text):
+    with pytest.raises(UsageError, match="joins the rows"):
+        check(text)
+
+
 def test_a_run_checks_the_files_that_it_reads(run, tmp_path, monkeypatch):
     (tmp_path / "conf/env").mkdir(parents=True)
     (tmp_path / "conf/env/mine.yaml").write_text("defaults: [gridworld, _self_]\nmap:\n  - S . # G\n")

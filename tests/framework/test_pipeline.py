@@ -200,3 +200,10 @@ def test_a_checked_job_gives_the_same_result_and_may_be_resumed_either_way(run, 
     assert len(switched) == 1
     with pytest.raises(UsageError, match="checked=7: Input should be true or false"):
         run(*job, "checked=7")
+
+
+@pytest.mark.parametrize("env", ["tic_tac_toe", "gridworld", "bandit"])
+def test_a_planner_that_gives_a_bare_action_is_told_to_give_a_decision(run, install, env):
+    install(planner={"bare": type("Bare", (framework.Planner,), {"decide": lambda *_: 0})})
+    with pytest.raises(UsageError, match="bare: decide gives 0, not a Decision"):
+        run(f"env={env}", "planner=bare")

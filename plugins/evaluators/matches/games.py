@@ -18,6 +18,7 @@ from framework import (
     RulesError,
     State,
     UsageError,
+    ask,
     derive_seed,
     stop_if_asked,
 )
@@ -123,7 +124,7 @@ class Pairing:
         def choose(state: State, player: int) -> Action:
             seed = derive_seed(self.seed, "game", number, state.moves, player)
             started = time.perf_counter()
-            decision = seats[player].decide(env, state, player, seed)
+            decision = ask(seats[player], env, state, player, seed)
             seconds[player] += time.perf_counter() - started
             decisions[player] += 1
             if decision.resigns:

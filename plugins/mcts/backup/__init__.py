@@ -23,7 +23,7 @@ class Backup(Part):
     kind = "backup"
     needs_one_of = ("combine", "revise")
     # The plain sum of a move's returns; and what `combine` adds to the sum of the returns from a position.
-    fields: ClassVar = {"returns": np.float64, "lift": np.float64}
+    fields: ClassVar[dict[str, Any]] = {"returns": np.float64, "lift": np.float64}
 
     def workspace(self, env: Environment, room: Room) -> dict[str, Any]:
         return {"rivalry": -1.0 if env.players == 2 and env.win_lose_draw else 0.0, "discount": env.discount}

@@ -8,13 +8,16 @@ from pydantic import Field
 from framework import Environment, Options
 from framework.compiled import Array, Record, below, inline, uniform, unsigned
 
-from .. import Playout, Tree, Walk, earned
+from .. import Playout, Room, Tree, Walk, earned
 
 UNSEEN = np.finfo(np.float64).max  # the mean of a move that has not been played, so that it is tried first
 
 
 class MastOptions(Options):
     epsilon: float = Field(0.4, ge=0, le=1)  # the share of moves that are uniformly random
+    sample: int | None = Field(
+        None, ge=2, le=10**6
+    )  # the others are the best of so many random moves, or of all
 
 
 class Mast(Playout):
@@ -26,13 +29,17 @@ class Mast(Playout):
         shape = env.players, env.actions
         return {"counts": np.zeros(shape), "totals": np.zeros(shape), "means": np.full(shape, UNSEEN)}
 
+    def workspace(self, env: Environment, room: Room) -> dict[str, int]:
+        return {"sample": self.options.sample or 0}
+
     @inline
     def pick(self: Any, rules: Record, walk: Walk, player: int, moves: Array) -> int:
         best = moves[unsigned(below(walk.rng, len(moves)))]  # it also wins the ties
         if uniform(walk.rng) >= self.epsilon:
             means = self.means[unsigned(player)]
             best_mean = means[unsigned(best)]
-            for move in moves:
+            for index in range(self.sample - 1 if self.sample else len(moves)):
+                move = moves[unsigned(below(walk.rng, len(moves)) if self.sample else index)]
                 if means[unsigned(move)] > best_mean:
                     best, best_mean = move, means[unsigned(move)]
         return best

@@ -48,7 +48,7 @@ class Selection(TreePolicy):
 
     needs_one_of = ("score",)
     ignores = ()
-    fields: ClassVar = {"scored_at": np.int64}  # the visits at which all its moves were last scored
+    fields: ClassVar[dict[str, Any]] = {"scored_at": np.int64}  # the visits when all moves were last scored
     lag = 1 / 8
 
     def workspace(self, env: Environment, room: Room) -> dict[str, Any]:

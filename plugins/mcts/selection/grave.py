@@ -73,6 +73,7 @@ class GraveRule(Ucb1):
     def start(self: Any, rules: Record, tree: Tree, walk: Walk) -> None:
         """Each move gets its chance: it starts with a win, or without a mean where there are no wins."""
         self.at.tables = tree.nodes[ROOT].table = 1
+        tree.nodes[ROOT].share = 1 / tree.nodes[ROOT].slots  # a root policy may never ask this rule
         for tally in self.amaf[0]:
             tally.total = tally.count = self.is_won_or_lost
 
@@ -123,6 +124,7 @@ class GraveRule(Ucb1):
     def carry(self: Any, old: Any, rules: Record, old_tree: Tree, way: Walk, tree: Tree) -> None:
         """Brings the nodes' tables along, into at most half of the room, counted from the new root."""
         root, self.at.tables = tree.nodes[ROOT], 0
+        root.share = 1 / root.slots
         for step in old_tree.path[: old_tree.header.depth][::-1]:  # the root needs one, if only an ancestor's
             root.table = root.table or old_tree.nodes[step.parent].table
         for node in tree.nodes[: tree.header.size]:

@@ -94,7 +94,7 @@ def test_the_compiled_maze_follows_its_definition(options, seed):
         assert maze.measure(state)["coverage"] == reference.known.mean()
         assert maze.is_terminal(state) == (reference.known.mean() >= 0.99 or not reference.moves())
         assert maze.view(state.position)["edge"] == reference.edge()
-        stuck = maze.shaping(batch.states)[2]
+        stuck = maze.advice(batch.states)[2]
         assert stuck[0] == (len(reference.path) > 32 and len(set(reference.path[-32:])) <= 9)
         assert batch.state(0).position == state.position
         if maze.is_over(state):

@@ -53,6 +53,12 @@ def test_fast_and_generic_playouts_credit_each_move_to_its_player(wrap):
     assert np.array_equal(totals[1 - winner], -counts[1 - winner])
 
 
+def test_the_bias_counts_at_the_root_under_any_root_policy():
+    game = framework.make("env", "connect_four")
+    search = framework.make("planner", "anytime_sh", selection="grave").start(game, game.initial_state())
+    assert search.tree.nodes[ROOT]["share"] == pytest.approx(1 / 7)
+
+
 def test_a_move_that_is_made_again_counts_once():
     totals, counts = root_table(Graph({"start": (0, [Move((1,), "start")])}, move_limit=5), 3)
     assert (totals.item(), counts.item()) == (15, 3)

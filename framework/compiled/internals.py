@@ -112,7 +112,7 @@ class _QuickLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
 
 
 @cache
-def _rewriting_pass(rewrite: Callable[[Any], None]) -> Any:
+def _rewriting_pass(rewrite: Callable[[Any], Any]) -> Any:
     members = {
         "_name": f"playout_{rewrite.__name__}",
         "__init__": lambda self: None,

@@ -7,6 +7,7 @@ from .agents import Agent, Decision, Learner, Planner, Seat, ask
 from .base.errors import RulesError, UsageError, notify, suggest
 from .base.exhibits import Exhibit, Frame, Plot, Replay, Table, Text
 from .base.exports import lazy_exports
+from .base.ingredients import note_code
 from .base.seeds import derive_seed
 from .base.workers import in_threads, stop_if_asked
 from .component import Component, FullPath, Options
@@ -65,6 +66,7 @@ __all__ = [
     "lazy_exports",
     "make",
     "make_seat",
+    "note_code",
     "notify",
     "part_of",
     "plays_one_way",

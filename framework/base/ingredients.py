@@ -57,6 +57,13 @@ def note_component(kind: str, name: str, factory: type, reaching: Mapping[str, A
         ingredients.code[f"{kind}={name}"] = _code_digest(factory)
 
 
+def note_code(*classes: type) -> None:
+    """For an environment's constructor: its rules also lie in these `classes`, which it has found by name."""
+    if ingredients := _current.get():
+        for key in [key for key in ingredients.code if key.startswith("env=")][-1:]:
+            ingredients.code[key] = _code_digest((ingredients.code[key], *classes))
+
+
 @cache  # once, since tables that the code fills as it runs would change it
-def _code_digest(factory: type) -> str:
-    return fingerprint(factory)[:DIGEST_LENGTH]
+def _code_digest(code: object) -> str:
+    return fingerprint(code)[:DIGEST_LENGTH]

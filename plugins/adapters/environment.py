@@ -15,7 +15,7 @@ from gymnasium import Space
 from numpy.typing import NDArray
 from pydantic import Field, field_validator
 
-from framework import EVERYONE, NOBODY, Action, Environment, Frame, Options, State, UsageError
+from framework import EVERYONE, NOBODY, Action, Environment, Frame, Options, State, UsageError, note_code
 
 from .actions import Actions
 from .camera import Camera
@@ -77,6 +77,7 @@ class WorldEnvironment(Environment):
         self._wrappers = [Wrapper.parse(text) for text in options.wrappers or ()]
         self._reuses_worlds = True
         inner = self._make()
+        note_code(*_layers(inner))
         try:
             spaces = self.inspect(inner)
         finally:
@@ -222,6 +223,13 @@ class WorldEnvironment(Environment):
                 cause += f" ({error.__cause__})"
             raise UsageError(f"{self.library} cannot {task}: {cause}") from None
         return inner
+
+
+def _layers(world: Any) -> Iterator[type]:
+    """The classes of its wrappers and of what they wrap."""
+    yield type(world)
+    if (inner := vars(world).get("env")) is not None:
+        yield from _layers(inner)
 
 
 def _numbers(info: Mapping[Any, Any], prefix: str) -> Iterator[tuple[str, float]]:

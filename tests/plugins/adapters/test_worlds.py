@@ -1,5 +1,6 @@
 import copy
 import gc
+import json
 import math
 import pickle
 from typing import ClassVar
@@ -8,6 +9,7 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium import spaces
+from gymnasium.envs.registration import EnvSpec
 
 import framework
 from framework import Replay, RulesError, UsageError
@@ -269,3 +271,16 @@ def test_wrappers_go_on_in_order_with_their_arguments(run):
 def test_a_wrong_wrapper_is_refused_with_the_cause(wrapper, message):
     with pytest.raises(UsageError, match=message):
         framework.make("env", "gymnasium", wrappers=[wrapper])
+
+
+def test_a_runs_digest_follows_the_users_own_world(run, monkeypatch):
+    class Longer(Walk):
+        def look(self):
+            return min(self.time, 2)
+
+    def digest(kind):
+        monkeypatch.setitem(gymnasium.registry, "Mine-v0", EnvSpec("Mine-v0", kind))
+        folder = run("env=gymnasium", "env.id=Mine-v0", "planner=random", "evaluator.episodes=2").folder
+        return json.loads((folder / "run.json").read_text())["made_with"][0]["code"]["env=gymnasium"]
+
+    assert digest(Walk) == digest(Walk) != digest(Longer)

@@ -101,9 +101,9 @@ class PlayoutChecks:
 
 class BackupChecks:
     @inline
-    def revise(self: Any, tree: Tree, level: int, value: float) -> None:
-        self.unchecked_revise(tree, level, value)
-        require(math.isfinite(tree.nodes[tree.path[level].node].total), "leaves a total that is infinite", 0)
+    def revise(self: Any, tree: Tree, level: int, move: Record, value: float) -> None:
+        self.unchecked_revise(tree, level, move, value)
+        require(math.isfinite(move.total), "leaves a total that is infinite", 0)
 
     @inline
     def combine(self: Any, tree: Tree, node: Record) -> float:

@@ -49,3 +49,16 @@ def _row(typing: Any, parts: Any, index: Any) -> Any:
 _compiled_row = intrinsic(_row)
 lower_row = overload(row, strict=False, inline="always", jit_options={"no_cfunc_wrapper": True})
 lower_row(lambda parts, index: lambda parts, index: _compiled_row(parts, index))
+
+
+def _zero_from(typing: Any, record: Any, start: Any) -> Any:
+    """`zero_from(record, start)` clears a record from that byte on, whatever fields it has."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data, first = builder.bitcast(values[0], cgutils.voidptr_t), values[1]
+        cgutils.memset(builder, builder.gep(data, [first]), builder.sub(first.type(record.size), first), 0)
+
+    return types.void(record, types.int64), generate
+
+
+zero_from = intrinsic(_zero_from)

@@ -15,12 +15,14 @@ from framework.compiled import Array, Record, below, call, inline, layout, new_r
 
 from .argmax import LANES
 from .scale import EXTENT, SCALE, Scale, forget_extents, learn_scale
+from .stacks import zero_from
 from .walk import Walk, restart
 
 ROOT, NONE = 0, -1
 OPEN, CAN_DRAW = 0, 1  # the proofs of a node that is still searched; the solver has the others
 MAX_DEPTH = 1024  # moves; the playout takes over from there
 FIRST_BLOCK = 4
+LABEL_BYTES = 8  # the first field, which a free slot has already
 MAX_OUTCOMES = 256  # of one move; a further one gets a playout but no node
 
 NODE_FIELDS = {
@@ -58,7 +60,6 @@ STEP = layout(
 class Tree(NamedTuple):
     header: Record
     scale: Record  # of the returns, at the node in hand
-    blank: Record  # a node of zeros
     nodes: Array  # the last is scratch space
     # Apart from the nodes, so that selection runs on vector instructions.
     means: Array
@@ -76,7 +77,6 @@ def new_tree(
     return Tree(
         header=new_record(HEADER, has_priors=has_priors),
         scale=new_record(SCALE, **scale.fields()),
-        blank=new_record(node),
         nodes=np.empty(capacity + 1, node),
         means=means,
         scores=scores,
@@ -119,7 +119,7 @@ def rescale(tree: Tree, depth: int, player: int) -> None:
 def plant(rules: Record, tree: Tree, walk: Walk) -> None:
     """Starts afresh, with a slot for each of the root's moves."""
     tree.header.size, tree.header.inherited = 1, 0
-    tree.nodes[ROOT] = tree.blank
+    zero_from(tree.nodes[ROOT], 0)
     forget_extents(tree.extents)
     open_root(rules, tree, walk)
 
@@ -190,8 +190,7 @@ def _add_child(tree: Tree, node: Record) -> int:
         return NONE
     child = signed(node.first + node.tried)
     node.tried += 1
-    label, tree.nodes[unsigned(child)] = tree.nodes[unsigned(child)].label, tree.blank
-    tree.nodes[unsigned(child)].label = label
+    zero_from(tree.nodes[unsigned(child)], LABEL_BYTES)
     return child
 
 

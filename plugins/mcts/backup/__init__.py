@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from framework import Environment
-from framework.compiled import inline, unsigned
+from framework.compiled import Record, inline, unsigned
 
 from ..part import Part, Room
 from ..scale import extend
@@ -29,15 +29,14 @@ class Backup(Part):
         return {"rivalry": -1.0 if env.players == 2 and env.win_lose_draw else 0.0, "discount": env.discount}
 
     @inline
-    def revise(self: Any, tree: Tree, level: int, value: float) -> None:
-        """Adds the return `value` to the move `tree.path[level]`, whose `total` is value times visits.
+    def revise(self: Any, tree: Tree, level: int, move: Record, value: float) -> None:
+        """Adds the return `value` to the `move` at `tree.path[level]`, whose visit has been counted.
 
-        The path has been revised below it, and the visit has been counted. Here the move is worth its mean
-        return, plus what `combine` makes the next position worth beyond the mean return from there. That
-        gain is known for the player who moves next, and in a game of two rivals for both.
+        A move's `total` is its value times its visits. Here that value is its mean return, plus what
+        `combine` makes the next position worth beyond the mean return from there. That gain is known for the
+        player who moves next, and in a game of two rivals for both.
         """
         step = tree.path[unsigned(level)]
-        move = tree.nodes[unsigned(step.node)]
         move.returns += value
         move.total += value
         if level + 1 < tree.header.depth:
@@ -52,6 +51,11 @@ class Backup(Part):
             )
             after.lift = lift
 
+    @inline
+    def level_at(self: Any, turn: int, depth: int) -> int:
+        """The order in which a path of this `depth` is revised: from the leaf up."""
+        return depth - 1 - turn
+
 
 class Mean(Part):
     """A move is worth the mean of its returns."""
@@ -60,8 +64,13 @@ class Mean(Part):
     ignores = ("combine",)
 
     @inline
-    def revise(self: Any, tree: Tree, level: int, value: float) -> None:
-        tree.nodes[unsigned(tree.path[unsigned(level)].node)].total += value
+    def revise(self: Any, tree: Tree, level: int, move: Record, value: float) -> None:
+        move.total += value
+
+    @inline
+    def level_at(self: Any, turn: int, depth: int) -> int:
+        """Any order will do, and from the root down is the quicker."""
+        return turn
 
 
 class Sampling(Part):
@@ -72,7 +81,9 @@ class Sampling(Part):
     @inline
     def back_up(self: Any, tree: Tree, walk: Walk, parts: Any) -> None:
         """Credits each move with what its own player earned from then on."""
-        for level in range(tree.header.depth - 1, -1, -1):
+        depth = tree.header.depth
+        for turn in range(depth):
+            level = parts.backup.level_at(turn, depth)
             step = tree.path[unsigned(level)]
             value = (earned(walk, step.player) - step.earned) * step.scale
             if len(tree.extents):
@@ -92,10 +103,11 @@ class Sampling(Part):
 @inline
 def credit(tree: Tree, parts: Any, level: int, value: float) -> None:
     """Counts a visit of the move at this level of the path, with its return."""
-    index, rounded = unsigned(tree.path[unsigned(level)].node), tree.means.dtype.type
+    step, rounded = tree.path[unsigned(level)], tree.means.dtype.type
+    index = unsigned(step.node)
     node = tree.nodes[index]
     parts.update(node, value)
     node.visits += 1
-    parts.backup.revise(tree, level, value)
+    parts.backup.revise(tree, level, node, value)
     tree.means[index] = rounded(node.total) / rounded(node.visits)
-    parts.selection.rescore(tree, level)
+    parts.selection.rescore(tree, step, index)

@@ -33,9 +33,8 @@ class ImplicitMinimax(Backup):
             leaf.minimax, leaf.is_open = call.heuristic(rules, walk.state, leaf.mover), True
 
     @inline
-    def revise(self: Any, tree: Tree, level: int, value: float) -> None:
+    def revise(self: Any, tree: Tree, level: int, move: Record, value: float) -> None:
         step = tree.path[unsigned(level)]
-        move = tree.nodes[unsigned(step.node)]
         move.returns += value
         if level + 1 < tree.header.depth:
             best, unvisited = -1.0, move.tried < move.slots or not move.is_complete

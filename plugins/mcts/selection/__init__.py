@@ -34,8 +34,8 @@ class TreePolicy(Part):
         return self.best(tree, node)
 
     @inline
-    def rescore(self: Any, tree: Tree, level: int) -> None:
-        """The move `tree.path[level]` has a new value. `tree.scores` has room for a number of each node."""
+    def rescore(self: Any, tree: Tree, step: Record, index: int) -> None:
+        """The node `index`, at this `step` of the path, has a new value. `tree.scores` is the rule's own."""
 
 
 class Selection(TreePolicy):
@@ -67,10 +67,9 @@ class Selection(TreePolicy):
         return highest(tree.scores, tree.scores, 1.0, node.first, node.tried)
 
     @inline
-    def rescore(self: Any, tree: Tree, level: int) -> None:
-        step = tree.path[unsigned(level)]
+    def rescore(self: Any, tree: Tree, step: Record, index: int) -> None:
         parent = tree.nodes[unsigned(step.parent)]
         if self.lag and parent.scored_at:
             visits, parent.visits = parent.visits, parent.scored_at
-            tree.scores[unsigned(step.node)] = self.score(tree, parent, tree.nodes[unsigned(step.node)])
+            tree.scores[index] = self.score(tree, parent, tree.nodes[index])
             parent.visits = visits

@@ -23,8 +23,7 @@ class Ucb1(TreePolicy):
         return highest(tree.means, tree.scores, bonus, node.first, node.tried)
 
     @inline
-    def rescore(self: Any, tree: Tree, level: int) -> None:
-        index = unsigned(tree.path[unsigned(level)].node)
+    def rescore(self: Any, tree: Tree, step: Record, index: int) -> None:
         tree.scores[index] = np.float32(1) / np.sqrt(np.float32(tree.nodes[index].visits))
 
 

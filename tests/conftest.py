@@ -1,9 +1,11 @@
 import itertools
 import os
+import shutil
 import signal
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from hypothesis import settings
@@ -19,6 +21,9 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 # A shell starts a background job deaf to Ctrl-C, and the tests that send one would wait for ever.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("seeded")
@@ -83,3 +88,33 @@ def reference_data():
     if "REFERENCE_DATA" not in os.environ:
         pytest.skip("REFERENCE_DATA is not set")
     return Path(os.environ["REFERENCE_DATA"])
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """Headless Chromium, which makes no connections of its own accord."""
+    program = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if not program:
+        pytest.skip("Chromium is not on PATH")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture
+def page(browser):
+    """A fresh tab. A script's error fails the test, and so does a request that would leave the machine."""
+    faults = []
+
+    def is_outside(url):
+        address = urlsplit(url)
+        return address.scheme != "file" and address.hostname not in ("127.0.0.1", "::1", "localhost")
+
+    def block(route):
+        faults.append(f"a request to {route.request.url}")
+        route.abort()
+
+    with browser.new_context() as context:
+        context.route(is_outside, block)
+        context.on("weberror", lambda event: faults.append(f"a script's error: {event.error}"))
+        yield context.new_page()
+    assert not faults

@@ -1,7 +1,7 @@
 """The files of a run's folder."""
 
 from .agents import SavedAgent, save_agent
-from .files import FORMAT, check_format, replacing, to_json, write_text
+from .files import FORMAT, check_format, replacing, to_json, write_csv, write_text
 from .folder import (
     AGENT,
     CHECKPOINTS,
@@ -42,5 +42,6 @@ __all__ = [
     "stopped_config",
     "to_json",
     "write_config",
+    "write_csv",
     "write_text",
 ]

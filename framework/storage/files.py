@@ -1,10 +1,11 @@
 """Writes each file beside its target and renames it, so that none is ever half there."""
 
+import csv
 import json
 import math
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,14 @@ def write_text(target: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8")
 
 
+def write_csv(target: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """A table for a spreadsheet, with its format number as the last column. Text in it stays text."""
+    with replacing(target) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow([*map(_cell, header), "format"])
+        writer.writerows([*map(_cell, row), FORMAT] for row in rows)
+
+
 def to_json(record: Mapping[str, Any], indent: int | None = None) -> str:
     """A record with its format number, and null for each number that is not finite."""
     return json.dumps(_finite({"format": FORMAT, **record}), indent=indent) + "\n"
@@ -47,6 +56,12 @@ def check_format(found: object, supported: int, path: Path) -> None:
 def remove(path: Path) -> None:
     shutil.rmtree(path, ignore_errors=True)
     path.unlink(missing_ok=True)
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{value}"  # a spreadsheet would run it as a formula
+    return _finite(value)
 
 
 def _finite(value: Any) -> Any:

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from .matches.ratings import Ratings
     from .matches.records import RECORDS, read_games
     from .matches.tournament import Tournament
+    from .positions.evaluator import Positions, error_rates
+    from .positions.suite import Puzzle, read_positions
 else:
     __getattr__ = lazy_exports(__name__)
 
@@ -22,9 +24,13 @@ __all__ = [
     "Log",
     "Match",
     "Pairing",
+    "Positions",
+    "Puzzle",
     "Ratings",
     "Tournament",
+    "error_rates",
     "read_games",
+    "read_positions",
     "replay",
 ]
 
@@ -34,5 +40,6 @@ def playout_evaluators() -> dict[str, Factory]:
     return {
         "episodes": f"{__name__}.episodes:Episodes",
         "match": f"{__name__}.matches.match:Match",
+        "positions": f"{__name__}.positions.evaluator:Positions",
         "tournament": f"{__name__}.matches.tournament:Tournament",
     }

@@ -1,0 +1,1 @@
+"""Test positions with known best moves."""

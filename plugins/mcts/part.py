@@ -77,6 +77,10 @@ class Part(framework.Part):
         """Further numbers by name, and arrays that start as zeros and that the search never clears."""
         return {}
 
+    def beside(self, parts: Mapping[str, "Part"]) -> "Part":
+        """The part that serves in this one's place among these `parts`, which go by their kinds."""
+        return self
+
     def check_beside(self, parts: Mapping[str, "Part"]) -> None:
         """Raise a UsageError unless it can work with these `parts`, which go by their kinds."""
 

@@ -78,16 +78,22 @@ def eyes(setup: Record, state: Record) -> Bits:
 @inline
 def captures(setup: Record, state: Record, cell: int) -> Bits:
     """What a stone on the cell would capture."""
-    return _groups_at(setup, state, neighbours_of(setup, cell), load(state.other) & load(state.atari))
+    return groups_at(setup, state, neighbours_of(setup, cell), load(state.other) & load(state.atari))
 
 
 @inline
-def _groups_at(setup: Record, state: Record, seeds: Bits, stones: Bits) -> Bits:
+def reach_at(setup: Record, state: Record, stone: int) -> Bits:
+    """The group of the stone on this cell, with every cell beside it."""
+    return load(state.reach[state.group[unsigned(stone)]])
+
+
+@inline
+def groups_at(setup: Record, state: Record, seeds: Bits, stones: Bits) -> Bits:
     """Among whole groups of one colour, those that hold a seed."""
     seeds &= stones
     found = only_if(seeds, False)
     while seeds:
-        found |= load(state.reach[state.group[unsigned(lowest(seeds))]]) & stones
+        found |= reach_at(setup, state, lowest(seeds)) & stones
         seeds &= ~found
     return found
 
@@ -113,7 +119,7 @@ def regroup(setup: Record, state: Record, cell: int, taken: Bits) -> None:
     )
     empty = load(setup.board) ^ own ^ other
     if taken:
-        atari ^= _groups_at(setup, state, beside(setup, taken), own & atari)
+        atari ^= groups_at(setup, state, beside(setup, taken), own & atari)
     pressed = only_if(taken, False)
     for group in _groups_beside(setup, state, cell, state.other):
         pressed |= only_if(load(state.reach[group]), count(load(state.reach[group]) & empty) == 1)

@@ -7,7 +7,7 @@ of a hash (Zobrist 1970) of the board that it left. The start is entry 0, and an
 import numpy as np
 
 from framework import NOBODY
-from framework.compiled import Pointer, Record, inline, unsigned
+from framework.compiled import Pointer, Record, inline, signed, unsigned
 
 from ... import (
     COMMON_PLANES,
@@ -108,11 +108,12 @@ def areas(setup: Record, state: Record) -> tuple[Bits, Bits]:
 
 @inline
 def with_komi(setup: Record, colour: int, lead: int) -> float:
+    """The margin by which this colour wins, if it has this `lead` on the board."""
     return lead - setup.komi if colour == BLACK else lead + setup.komi
 
 
 @inline
-def move(setup: Record, state: Record, action: int, taken: Bits, digest: int, rewards: Pointer) -> int:
+def move(setup: Record, state: Record, action: int, taken: Bits, digest: int, rewards: Pointer) -> None:
     state.length += 1
     state.log[unsigned(state.length)] = digest << MOVE_BITS | unsigned(state.colour << ACTION_BITS | action)
     word, mark = filter_spot(digest)
@@ -127,7 +128,6 @@ def move(setup: Record, state: Record, action: int, taken: Bits, digest: int, re
     if state.passes >= 2 or state.length == setup.move_limit:
         own, other = areas(setup, state)
         end_game(state, rewards, -np.sign(with_komi(setup, state.colour, count(own) - count(other))))
-    return action
 
 
 @inline
@@ -167,15 +167,32 @@ def heuristic(setup: Record, state: Record, observer: int) -> float:
 
 
 @inline
+def last_action(setup: Record, state: Record, before: int) -> int:
+    """The action that lies so many moves `before` the last one. Where there is none, it is the pass."""
+    if before >= state.length:
+        return setup.size
+    return signed(state.log[unsigned(state.length - before)]) & (1 << ACTION_BITS) - 1
+
+
+@inline
+def try_move(setup: Record, state: Record, action: int, rewards: Pointer) -> bool:
+    """Makes one of the `placements`, or the pass, unless superko forbids it. Returns whether it did."""
+    taken = captures(setup, state, action)
+    digest = hash_after(setup, state, action, taken)
+    if action != setup.size and repeats(state, digest):
+        return False
+    move(setup, state, action, taken, digest, rewards)
+    return True
+
+
+@inline
 def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> int:
     """Uniform among the legal stones that fill no eye of the mover's; a pass only if there is none."""
     untried = placements(setup, state) & ~eyes(setup, state)
     while True:
         action = random_cell(rng, untried) if untried else setup.size
-        taken = captures(setup, state, action)
-        digest = hash_after(setup, state, action, taken)
-        if action == setup.size or not repeats(state, digest):
-            return move(setup, state, action, taken, digest, rewards)
+        if try_move(setup, state, action, rewards):
+            return action
         untried ^= bit(setup, action)
 
 

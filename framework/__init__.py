@@ -3,15 +3,17 @@
 from pathlib import Path
 
 from . import _startup  # noqa: F401
-from .agents import Agent, Decision, Learner, Planner, Seat, ask
+from .agents import Agent, Learner, Planner, Seat, ask
 from .base.errors import RulesError, UsageError, notify, suggest
 from .base.exhibits import Exhibit, Frame, Plot, Replay, Table, Text
 from .base.exports import lazy_exports
 from .base.ingredients import note_code
+from .base.moves import Move
 from .base.seeds import derive_seed
 from .base.workers import in_threads, stop_if_asked
 from .component import Component, FullPath, Options
 from .config.job import make, make_seat
+from .decisions import Decision
 from .environment import CHANCE, EVERYONE, NOBODY, Action, Environment, Position, State
 from .evaluation import Evaluator, Metrics, Result, plays_one_way
 from .hooks import Factory, hookimpl
@@ -43,6 +45,7 @@ __all__ = [
     "FullPath",
     "Learner",
     "Metrics",
+    "Move",
     "Need",
     "Options",
     "Part",

@@ -2,8 +2,6 @@
 
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,22 +11,13 @@ from numpy.typing import NDArray
 from .base.errors import UsageError
 from .base.seeds import derive_seed
 from .component import Component
-from .environment import Action, Environment, State
+from .decisions import Decision
+from .environment import Environment, State
 from .needs import EnvironmentUser
 
 if TYPE_CHECKING:
     from .compiled import Batch
     from .running.context import Run
-
-
-@dataclass(frozen=True)
-class Decision:
-    action: Action
-    policy: Mapping[int, float] = field(default_factory=dict)  # each listed action's share
-    value: float | None = None  # for the player who decides
-    iterations: int = 0
-    # A match ends as its loss. Whoever must play on still finds a legal `action`.
-    resigns: bool = field(default=False, kw_only=True)
 
 
 def ask(agent: "Agent", env: Environment, state: State, player: int, seed: int) -> Decision:
@@ -51,7 +40,8 @@ class Agent(EnvironmentUser, ABC):
         self.check(env)
         if env.is_over(state):
             raise UsageError("The episode is over, so there is no move to plan.")
-        return self.decide(env, state, env.acting_player(state, player), operator.index(seed))
+        player = env.acting_player(state, player)
+        return ask(self, env, state, player, operator.index(seed)).about(env, state, player)
 
     @abstractmethod
     def decide(self, env: Environment, state: State, player: int, seed: int) -> Decision:

@@ -12,13 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from ..agents import Agent, Decision, Learner, Seat
+from ..agents import Agent, Learner, Seat
 from ..base import mistakes
 from ..base.errors import RulesError, UsageError
 from ..base.seeds import derive_seed
 from ..compiled import Array, Batch, Record, call, compiled, new_stream
 from ..compiled.trial import try_out
 from ..component import Component
+from ..decisions import Decision
 from ..environment import CHANCE, EVERYONE, NOBODY, Action, Environment, Position, State
 from ..evaluation import Evaluator
 from ..parts import Part

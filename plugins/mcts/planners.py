@@ -177,6 +177,7 @@ class AnytimeSearch(TreeSearch):
         if env.is_over(state):
             raise UsageError("The episode is over, so there is nothing to search.")
         search = self._new_search(env, None)
+        search.is_watched = True
         search.restart(state, seed)
         search.run(iterations=1)
         return search

@@ -1,15 +1,17 @@
 """A search in progress. It runs in slices, between which it reads the clock and can be stopped."""
 
 import math
+from collections.abc import Callable
 from threading import Lock
 from time import perf_counter
 from typing import NamedTuple
 
-from framework import Decision, State, UsageError, stop_if_asked
+from framework import Decision, Move, State, UsageError, stop_if_asked
 from framework.compiled import Array
 
 from .forest import Forest
 from .loop import ILLEGAL
+from .outline import Outliner
 from .stacks import row
 from .walk import set_root
 
@@ -32,6 +34,8 @@ class Verdict(NamedTuple):
 class Search:
     """One tree over one environment. `AnytimeSearch.start` gives one to drive by hand."""
 
+    is_watched = False  # whether another thread may ask for its decision in the middle of a run
+
     def __init__(self, forest: Forest, forgets: bool = False) -> None:
         """The `forest` has one tree. It `forgets` its evaluations at each move if a network may change."""
         self.forest, self.env, self._forgets = forest, forest.env, forgets
@@ -43,14 +47,18 @@ class Search:
         self._deadline = math.inf
         forest.grow(0, 0)  # compiles, or loads the cache, before any clock runs
         self._verdict = self._no_verdict = Verdict(forest.policies[0, :0], -1, 0.0, 0, False)
+        self._outliner = Outliner(self.tree, self.env)
+        self._shown: tuple[Verdict, Callable[[], list[Move]]] = self._verdict, list
 
     def restart(self, state: State, seed: int) -> None:
         """Forget the tree, and search from this state."""
+        self._state = state
         set_root(self.walk, self.env, state, seed)
         self.forest.clear()
         if self._forgets:
             self.forest.forget()
         self._verdict = self._no_verdict
+        self._shown = self._verdict, list
 
     def run(self, iterations: int | None = None, seconds: float | None = None) -> Decision:
         """Search on for this much more, whichever ends first. A proof ends it too, and so does `stop`."""
@@ -60,6 +68,7 @@ class Search:
             raise UsageError(f"This search was cut off inside the rules of {self.env.name}. Start another.")
         with self._running:
             self._spend(self._verdict.iterations + (iterations or math.inf), seconds or math.inf)
+            self._show()
         return self.decision()
 
     def stop(self) -> None:
@@ -68,11 +77,15 @@ class Search:
 
     def decision(self) -> Decision:
         """The recommendation so far. Any thread may ask at any moment."""
-        policy, action, value, iterations, _ = self._verdict
+        (policy, action, value, iterations, _), searched = self._shown
         (moves,) = (policy != ILLEGAL).nonzero()
-        return Decision(
-            action, dict(zip(moves.tolist(), policy[moves].tolist(), strict=True)), value, iterations
-        )
+        shares = dict(zip(moves.tolist(), policy[moves].tolist(), strict=True))
+        decision, state = Decision(action, shares, value, iterations), self._state
+        return decision.about(self.env, state, state.mover, searched)
+
+    def _show(self) -> None:
+        if self._shown[0] is not self._verdict:
+            self._shown = self._verdict, self._outliner.take(self._verdict.action)
 
     def _spend(self, limit: float, seconds: float) -> None:
         header = self.tree.header
@@ -113,6 +126,8 @@ class Search:
             made, is_proven = forest.grow(1, self._verdict.iterations + count, self._is_late)
             action, value = forest.outcomes.item(0)
             self._verdict = Verdict(forest.policies[0].copy(), action, value, made, is_proven)
+            if self.is_watched:
+                self._show()
         except BaseException:
             # Rules in Python answer with nonsense for the rest of the slice in which they raised.
             self._is_spoilt = not self.env.rules.flat

@@ -42,7 +42,7 @@ class Solver(Sampling):
                 _review(tree, parent)
                 proof = signed(parent.proof) if is_proven(parent) else OPEN
             if proof != OPEN:
-                value = _result(proof)
+                value = proven_value(proof)
             elif parent.proof == CAN_DRAW and tree.means[unsigned(step.node)] < 0:
                 value = (
                     0.0  # the move was sampled for the sake of a proof, but its player would take the draw
@@ -64,7 +64,7 @@ class Solver(Sampling):
             rank = (signed(nodes[child].proof), nodes[child].visits)  # of equal losses, the hardest to prove
             if is_proven(nodes[child]) and rank > best_rank:
                 best, best_rank = child, rank
-        return best, _result(best_rank[0])
+        return best, proven_value(best_rank[0])
 
 
 @inline
@@ -85,5 +85,5 @@ def _review(tree: Tree, node: Record) -> None:
 
 
 @inline
-def _result(proof: int) -> float:
+def proven_value(proof: int) -> float:
     return 0.0 if proof == DRAWN else 1.0 if proof > 0 else -1.0

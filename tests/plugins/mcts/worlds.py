@@ -7,6 +7,7 @@ import pytest
 
 import framework
 from framework import CHANCE, NOBODY, Environment, Options
+from framework.plugins.mcts import reuse
 from framework.plugins.mcts import search as search_module
 
 ANYTIME = ("uct", "anytime_sh", "continuous_sh", "grave")
@@ -86,7 +87,8 @@ class Slow(Graph):
     def __init__(self, monkeypatch, costs):
         super().__init__({"start": (0, [Move((-arm,)) for arm in range(8)])})
         self.now, self.costs = 0.0, costs
-        monkeypatch.setattr(search_module, "perf_counter", lambda: self.now)
+        for module in (search_module, reuse):
+            monkeypatch.setattr(module, "perf_counter", lambda: self.now)
 
     def apply(self, position, action, seed):
         self.now += self.costs[action]

@@ -48,6 +48,7 @@ class TreeSearch(Planner):
     def parts(self, env: Environment) -> dict[str, Part]:
         """By kind, the parts with which it searches `env`."""
         chosen = {kind: getattr(self.options, kind) or self.own_part(kind, env) for kind in USUAL_PARTS}
+        chosen = {kind: part.beside(chosen) for kind, part in chosen.items()}
         return chosen | {"propagation": Solver() if self._uses("solver", env) else Sampling()}
 
     def own_part(self, kind: str, env: Environment) -> Part:

@@ -117,6 +117,10 @@ class Environment(Component, ABC):
         """A guess at the player's remaining return, for depth-limited search."""
         return 0.0
 
+    def move_priority(self, position: Position, action: int) -> float:
+        """How promising a legal move is, in any unit. Alpha-beta tries the highest first."""
+        return 0.0
+
     def playout(self, position: Position, seed: int) -> tuple[Sequence[float], list[int], list[int]]:
         """A faster uniform playout: each player's rewards to the end, the moves, and who made them.
 

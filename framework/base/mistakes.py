@@ -192,10 +192,10 @@ def checked_observation(env: "Environment", observation: Any) -> NDArray[np.floa
     return flat
 
 
-def checked_guess(env: "Environment", guess: Any) -> float:
+def checked_guess(env: "Environment", guess: Any, rule: str = "heuristic") -> float:
     if (type(guess) is float or isinstance(guess, Real)) and isfinite(guess):
         return float(guess)
-    raise broken(env, "heuristic", f"gives {guess!r}, which is not finite")
+    raise broken(env, rule, f"gives {guess!r}, which is not finite")
 
 
 def _abridged(value: object) -> str:

@@ -62,6 +62,7 @@ _key = _caller("key")
 _observe = _caller("observe")
 _heuristic = _caller("heuristic")
 _playout = _caller("playout")
+_move_priority = _caller("move_priority")
 _copy = _caller("copy")
 _is_cut = _caller("is_cut")
 
@@ -128,6 +129,12 @@ def observe(rules: Record, state: Array, observer: int, out: Array) -> None:
 def heuristic(rules: Record, state: Array, observer: int) -> float:
     """0 if the environment has no heuristic."""
     return _heuristic(rules.heuristic, rules.setup, (state, observer)) if rules.heuristic else 0.0
+
+
+@brief
+def move_priority(rules: Record, state: Array, action: int) -> float:
+    """0 if the environment has no such rule."""
+    return _move_priority(rules.move_priority, rules.setup, (state, action)) if rules.move_priority else 0.0
 
 
 @inline

@@ -19,7 +19,7 @@ C_TYPES = {
     "*uint8": ctypes.c_void_p,
     "*float64": ctypes.POINTER(ctypes.c_double),
 }
-OPTIONAL_RULES = ("heuristic", "is_cut", "playout")
+OPTIONAL_RULES = ("heuristic", "is_cut", "move_priority", "playout")
 
 
 class CallbackRules(Shelter, Rules):
@@ -119,6 +119,10 @@ class CallbackRules(Shelter, Rules):
 
     def _heuristic(self, setup: int, state: int, player: int) -> float:
         return mistakes.checked_guess(self.env, self.env.heuristic(self._positions[state], player))
+
+    def _move_priority(self, setup: int, state: int, action: int) -> float:
+        priority = self.env.move_priority(self._positions[state], action)
+        return mistakes.checked_guess(self.env, priority, "move_priority")
 
     def _is_cut(self, setup: int, state: int) -> int:
         return int(self.env.is_cut(self._positions[state]))

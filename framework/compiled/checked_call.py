@@ -88,6 +88,15 @@ def heuristic(rules: Record, state: Array, observer: int) -> float:
 
 
 @inline
+def move_priority(rules: Record, state: Array, action: int) -> float:
+    _check(rules, state, signed(0), signed(0), signed(0))
+    require(
+        is_allowed(rules, state, action), "asks about the move {number}, which is not legal there", action
+    )
+    return call.move_priority(rules, state, action)
+
+
+@inline
 def playout(rules: Record, state: Array, rewards: Array, rng: Record, actions: Array, movers: Array) -> int:
     require(rules.playout != 0, "asks for a playout, which these rules do not have", 0)
     _check(rules, state, signed(0), len(rewards), rules.players)
@@ -101,4 +110,4 @@ def player(rules: Record, state: Array) -> int:
     return call.player(rules, state)
 
 
-ALL = legal, apply, outcomes, key, observe, heuristic, playout, player
+ALL = legal, apply, outcomes, key, observe, heuristic, move_priority, playout, player

@@ -99,6 +99,14 @@ class CompiledEnvironment(Environment, metaclass=_NotingFacts):
         own = self.rules.workspace.holding(position)
         return own.checked(call.heuristic(own.table, own.state, player))
 
+    def move_priority(self, position: Position, action: int) -> float:
+        if self.functions.move_priority is None:
+            return 0.0
+        if (mover := self.mover(position)) < 0 or action not in self.legal(position, mover):
+            raise illegal(action)
+        own = self.rules.workspace.holding(position)
+        return own.checked(call.move_priority(own.table, own.state, int(action)))
+
     def _describe(self, position: Position) -> str:
         fields = self.view(position)
         return "\n".join(f"{name}: {fields[name]}" for name in self.state_layout.names or ())

@@ -142,13 +142,18 @@ def _observe(attempt: Any, rule: int, thorough: bool) -> Guard:
 
 def _heuristic(attempt: Any, rule: int, thorough: bool) -> Guard:
     def heuristic(room: Record, state: Record, observer: int) -> float:
-        guess = 0.0 if _failed(room.watch) else attempt(room, (state, observer))
-        if math.isfinite(guess):
-            return guess
-        _note(room.watch, rule, Mistake.NOT_FINITE, 0)
-        return 0.0
+        return _finite(room.watch, rule, 0.0 if _failed(room.watch) else attempt(room, (state, observer)))
 
     return heuristic
+
+
+def _move_priority(attempt: Any, rule: int, thorough: bool) -> Guard:
+    def move_priority(room: Record, state: Record, action: int) -> float:
+        if _rarely(unsigned(action) >= unsigned(room.watch.actions)):
+            _note(room.watch, LEGAL, Mistake.ID, action)
+        return _finite(room.watch, rule, 0.0 if _failed(room.watch) else attempt(room, (state, action)))
+
+    return move_priority
 
 
 def _playout(attempt: Any, rule: int, thorough: bool) -> Guard:
@@ -174,7 +179,18 @@ def _playout(attempt: Any, rule: int, thorough: bool) -> Guard:
 
 GUARDS = {
     make.__name__.lstrip("_"): make
-    for make in (_reset, _player, _legal, _apply, _outcomes, _key, _observe, _heuristic, _playout)
+    for make in (
+        _reset,
+        _player,
+        _legal,
+        _apply,
+        _outcomes,
+        _key,
+        _observe,
+        _heuristic,
+        _move_priority,
+        _playout,
+    )
 }
 
 
@@ -187,6 +203,14 @@ def _failed(watch: Record) -> bool:
 def _note(watch: Record, rule: int, mistake: Mistake, number: int) -> None:
     if not watch.mistake:
         watch.mistake, watch.rule, watch.number = mistake.value, rule, number
+
+
+@inline
+def _finite(watch: Record, rule: int, number: float) -> float:
+    if math.isfinite(number):
+        return number
+    _note(watch, rule, Mistake.NOT_FINITE, 0)
+    return 0.0
 
 
 @inline

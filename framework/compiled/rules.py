@@ -47,6 +47,8 @@ class Functions(NamedTuple):
 
     It adds to the rewards and records at most `env.move_limit` moves. The state is of no use afterwards.
     """
+    move_priority: Rule | None = None
+    """(setup, state, action) -> how promising a legal move is. Alpha-beta tries the highest first."""
 
 
 # What each pointer returns, and takes after (setup, state). A name with a star is an array of that type.
@@ -60,6 +62,7 @@ SIGNATURES = {
     "observe": ("void", ("int64", "*float32")),
     "heuristic": ("float64", ("int64",)),
     "playout": ("int64", ("*float64", "stream", "*int32", "*int32")),
+    "move_priority": ("float64", ("int64",)),
     # Only rules in plain Python have these two. Flat states are copied as bytes.
     "copy": ("void", ("*uint8",)),
     "is_cut": ("int64", ()),

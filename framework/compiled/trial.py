@@ -78,6 +78,8 @@ def _play(
         for player in range(rules.players):
             if mover in (player, EVERYONE):
                 count = call.legal(rules, state, player, listed)
+                for index in range(count if rules.move_priority and mover == player else 0):
+                    call.move_priority(rules, state, listed[index])
                 joint += digit * listed[_choice(progress, rng, count)]
                 digit *= rules.actions
         _move(rules, progress, state, spare, joint, rewards, rng)

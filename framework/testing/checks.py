@@ -219,6 +219,8 @@ def _check_rules(env: Environment, seed: int, moves: int) -> None:
         action = _random_action(env, position, rng)
         if action is None:
             return
+        if mover >= 0:
+            mistakes.checked_guess(env, env.move_priority(position, action), "move_priority")
         luck = rng.getrandbits(63)
         after, rewards = mistakes.checked_move(env, env.apply(position, action, luck))
         _require(env, _sight(env, position) == before, "apply changes its position. Return a new one")

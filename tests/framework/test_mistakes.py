@@ -75,6 +75,16 @@ COMPILED = {
         "not finite",
         "def heur",
     ),
+    "priority": (
+        with_rule("move_priority", "action", "return state.taken[0, action + 1]"),
+        "move_priority uses the index 3",
+        "action + 1]",
+    ),
+    "endless priority": (
+        with_rule("move_priority", "action", "return 1 / action"),
+        "not finite",
+        "def move_",
+    ),
     "playout": (
         with_rule("playout", "rewards, rng, actions, movers", "actions[0], movers[0] = 0, 2; return 1"),
         "playout gives 2",

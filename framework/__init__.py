@@ -4,8 +4,9 @@ from pathlib import Path
 
 from . import _startup  # noqa: F401
 from .agents import Agent, Learner, Planner, Seat, ask
+from .base.display import Svg
 from .base.errors import RulesError, UsageError, notify, suggest
-from .base.exhibits import Exhibit, Frame, Plot, Replay, Table, Text
+from .base.exhibits import Exhibit, Frame, Plot, Replay, Replays, Table, Text
 from .base.exports import lazy_exports
 from .base.ingredients import note_code
 from .base.moves import Move
@@ -53,11 +54,13 @@ __all__ = [
     "Plot",
     "Position",
     "Replay",
+    "Replays",
     "Result",
     "RulesError",
     "Run",
     "Seat",
     "State",
+    "Svg",
     "Table",
     "Text",
     "Tracker",

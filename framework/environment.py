@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .base import mistakes
+from .base.display import Svg
 from .base.errors import UsageError
 from .base.exhibits import Exhibit, Frame
 from .base.movers import CHANCE as CHANCE
@@ -25,6 +26,7 @@ from .component import Component
 
 if TYPE_CHECKING:
     from .agents import Agent
+    from .base.moves import Move
     from .compiled import Rules
 
 Action = Any  # an id where actions can be listed, else anything, such as text
@@ -161,6 +163,28 @@ class Environment(Component, ABC):
     def render(self, state: State) -> str:
         return self._describe(state.position)
 
+    def svg(
+        self,
+        state: State,
+        last: str | None = None,
+        moves: Sequence["Move"] = (),
+        variation: Sequence[Action] = (),
+    ) -> Svg:
+        """A picture of the state. This default shows the text of `render`, and a board game shows more.
+
+        `last` is the name of the move that led to the state. `moves` are those of a decision, the best first.
+        `variation` is actions from the state on, to be drawn as numbered moves in place of `moves`.
+        """
+        return Svg.of_text(self.render(state), self.name)
+
+    def action_cells(self, state: State, action: Action) -> tuple[int, ...]:
+        """The cells of the picture that a player clicks, in order, for a legal action. There may be none."""
+        return ()
+
+    def sides(self, state: State) -> tuple[str, ...]:
+        """For each player, the name of its side in this state, such as "Black"."""
+        return tuple(f"Player {player}" for player in range(self.players))
+
     def frame(self, state: State) -> Frame:
         """What a replay shows: text, or a picture."""
         return self.render(state)
@@ -230,6 +254,12 @@ class Environment(Component, ABC):
             raise UsageError(f"{text!r} could be {' or '.join(alike)}. Mind the letter case.")
         examples = ", ".join(list(named)[:12]) + (", ..." if len(named) > 12 else "")
         raise UsageError(f"{text!r} is not a legal move. Legal moves: {examples or 'none'}")
+
+    def parse_state(self, text: str) -> State:
+        """The state that `render` prints as this text, without a history."""
+        raise UsageError(
+            f"{self.name} cannot read a state from text, as board games can. Reach the state by its moves."
+        )
 
     def is_terminal(self, state: State) -> bool:
         """Whether the rules have ended the episode."""

@@ -1,7 +1,7 @@
 """What a learner or an evaluator can put in the report, through `run.show`."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from textwrap import indent
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Frame = str | NDArray[np.uint8]  # text, or RGB pixels of shape [rows, columns, 3]
+Frame = str | NDArray[np.uint8]  # text, an `Svg`, or RGB pixels of shape [rows, columns, 3]
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,16 @@ class Replay:
     title: str
     frames: Sequence[Frame]
     captions: Sequence[str]
+    moves: Sequence[str] = ()  # for a move list: the name of the move that led to each frame but the first
+    curves: Mapping[str, Sequence[float | None]] = field(default_factory=dict)  # for a graph, by frame
+
+
+@dataclass(frozen=True)
+class Replays:
+    """Several in one viewer, where the reader chooses among them by their titles."""
+
+    title: str
+    replays: Sequence[Replay]
 
 
 @dataclass(frozen=True)
@@ -51,4 +61,4 @@ class Text:
         return f"{self.title}\n{indent(self.text, '  ')}"
 
 
-Exhibit = Plot | Replay | Table | Text
+Exhibit = Plot | Replay | Replays | Table | Text

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from framework import Factory, hookimpl, lazy_exports
 
 if TYPE_CHECKING:
-    from .games.go import BLACK, WHITE, Go
+    from .games.go import BLACK, WHITE, Go, go_rules
     from .kit.cells import bit, list_cells, list_moves, random_bit, random_cell
     from .kit.game import BoardGame, Side
     from .kit.grid import ANTIDIAGONAL, COLUMN, DIAGONAL, GO_LETTERS, ROW, STEPS, Grid
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         place_stone,
     )
     from .kit.lines import has_line, line_heuristic, runs
+    from .kit.looks import CHEQUERED, FELT, FRAME, GOBAN, PAPER, PAWN, QUEEN, Look, Piece
     from .kit.placing import legal_empty_cells, may_swap, swap_colours
     from .kit.planes import COMMON_PLANES, colour_of, constant_plane, holds_own, observe_pieces, write_planes
     from .kit.playouts import playout_by_filling, playout_by_moves
@@ -72,13 +73,20 @@ else:
 __all__ = [
     "ANTIDIAGONAL",
     "BLACK",
+    "CHEQUERED",
     "COLUMN",
     "COMMON_PLANES",
     "DIAGONAL",
     "DRAW",
+    "FELT",
+    "FRAME",
+    "GOBAN",
     "GO_LETTERS",
     "LIBERTY_PLANES",
     "LOSS",
+    "PAPER",
+    "PAWN",
+    "QUEEN",
     "ROW",
     "STEPS",
     "TURN_LIMIT",
@@ -88,7 +96,9 @@ __all__ = [
     "BoardGame",
     "Go",
     "Grid",
+    "Look",
     "Permutation",
+    "Piece",
     "Quad",
     "Side",
     "Step",
@@ -109,6 +119,7 @@ __all__ = [
     "end_game",
     "end_turn",
     "flood_fill",
+    "go_rules",
     "has_line",
     "hash_cells",
     "heuristic_value",

@@ -16,11 +16,14 @@ from framework import Options
 from framework.compiled import Array, Functions, Pointer, Record, inline, layout, signed, unsigned
 
 from .. import (
+    CHEQUERED,
+    QUEEN,
     STEPS,
     WIN,
     Bits,
     BoardGame,
     Grid,
+    Piece,
     bit,
     bitboard_layout,
     constant_plane,
@@ -53,6 +56,14 @@ MAX_SIDE = LANE - 1  # a direction's spare bit parts it from the next
 STAR = bitboard_layout(8 * LANE)
 # Of a cell: its four lines, its two bits in each, and the spots next to it in its star.
 PLACE = layout(lines=(np.uint64, 4), bits=(np.uint32, 4), next=STAR)
+
+ARROW = Piece(
+    "arrow",
+    "#8f3b2c",
+    "#f6dfc2",
+    "M-15 0a15 15 0 1 0 30 0a15 15 0 1 0-30 0M-7.5 7.5l15-15m-6 0h6m0 0v6M-4 4h-4.5M-4 4v4.5",
+    outline_width=1.6,
+)
 
 
 @inline
@@ -219,6 +230,7 @@ class Amazons(BoardGame):
     )
     own_planes = 3
     move_steps = (*DIRECTIONS, (0, 0))
+    look = CHEQUERED.shaped(QUEEN).with_pieces({"#": ARROW})
 
     def __init__(self, options: AmazonsOptions) -> None:
         side = options.size

@@ -8,6 +8,7 @@ from framework.compiled import Functions, Pointer, Record, inline
 from .. import (
     COLUMN,
     GO_LETTERS,
+    GOBAN,
     LIBERTY_PLANES,
     ROW,
     WIN,
@@ -78,6 +79,7 @@ class AtariGo(BoardGame):
         playout=playout,
     )
     own_planes = LIBERTY_PLANES
+    look = GOBAN
 
     def __init__(self, options: AtariGoOptions) -> None:
         grid = Grid(options.size, options.size, (ROW, COLUMN), letters=GO_LETTERS)

@@ -11,8 +11,10 @@ from framework.compiled import Functions, Pointer, Record, below, inline, signed
 
 from .. import (
     ANTIDIAGONAL,
+    CHEQUERED,
     COLUMN,
     DIAGONAL,
+    PAWN,
     STEPS,
     WIN,
     Bits,
@@ -139,6 +141,7 @@ class Breakthrough(BoardGame):
     )
     own_planes = 1
     move_steps = STEPS[ANTIDIAGONAL:]
+    look = CHEQUERED.shaped(PAWN)
 
     def __init__(self, options: BreakthroughOptions) -> None:
         side = options.size

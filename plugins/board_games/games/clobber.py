@@ -11,6 +11,7 @@ from framework import Action, Options, State
 from framework.compiled import Functions, Pointer, Record, below, inline
 
 from .. import (
+    CHEQUERED,
     COLUMN,
     ROW,
     STEPS,
@@ -90,6 +91,7 @@ class Clobber(BoardGame):
         set_out_pieces, player, legal, apply, key=key_of_pieces, observe=observe_pieces, playout=playout
     )
     move_steps = (STEPS[ROW], STEPS[COLUMN])
+    look = CHEQUERED
 
     def __init__(self, options: ClobberOptions) -> None:
         grid = Grid(options.rows, options.columns, (ROW, COLUMN))

@@ -7,6 +7,7 @@ from framework.compiled import Functions, Pointer, Record, inline
 
 from .. import (
     DRAW,
+    GOBAN,
     WIN,
     Bits,
     BoardGame,
@@ -72,6 +73,7 @@ class Gomoku(BoardGame):
         heuristic=line_heuristic,
         playout=playout,
     )
+    look = GOBAN
 
     def __init__(self, options: GomokuOptions) -> None:
         grid = Grid(options.size, options.size)

@@ -14,6 +14,8 @@ from .. import (
     Bits,
     BoardGame,
     Grid,
+    Look,
+    Piece,
     Side,
     ahead,
     behind,
@@ -34,6 +36,8 @@ from .. import (
     swap_colours,
     write_planes,
 )
+
+RED, BLUE = Piece("Red", "#d8433c", "#8f211c", radius=15.5), Piece("Blue", "#2f6fd0", "#19427f", radius=15.5)
 
 
 @inline
@@ -102,6 +106,13 @@ class Hex(BoardGame):
     last_action = "swap"
     first_row_on_top = True
     own_planes = 3
+    look = Look(
+        board="#f4efe3",
+        lines="#8d877a",
+        ink="#fff",
+        edges=(RED.fill, BLUE.fill),
+        pieces={"X": RED, "O": BLUE},
+    )
 
     def __init__(self, options: HexOptions) -> None:
         side = options.size

@@ -14,6 +14,7 @@ from .. import (
     Bits,
     BoardGame,
     Grid,
+    Look,
     capture_rules,
     end_game,
     has_line,
@@ -54,6 +55,7 @@ class Pentalath(BoardGame):
     )
     move_limit = TURN_LIMIT
     own_planes = LIBERTY_PLANES
+    look = Look().white_first()
 
     def __init__(self, options: Options) -> None:
         grid = Grid(SIDE, 2 * SIDE - 1, (ROW, COLUMN, DIAGONAL), lambda row, column: column < SIDE + row)

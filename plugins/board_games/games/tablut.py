@@ -17,6 +17,8 @@ from .. import (
     Bits,
     BoardGame,
     Grid,
+    Look,
+    Piece,
     Step,
     bit,
     capacity,
@@ -52,6 +54,11 @@ ATTACKING = 0  # the colour
 
 LEFT, RIGHT, DOWN, UP = range(4)  # a direction ^ 1 is its opposite
 PASS = 4 * SIDE**2
+
+CROWN = "M-9 7l-2-13 6.5 5.5L0-9l4.5 8.5L11-6 9 7z"
+DISC = "M-17 0a17 17 0 1 1 34 0a17 17 0 1 1-34 0"
+KING = Piece("king", "#fbfaf6", "#8a5f05", DISC + CROWN, outline_width=2)
+EMPTY_THRONE = Piece("throne", "none", "#7d5a1c", CROWN)
 
 
 @inline
@@ -190,6 +197,9 @@ class Tablut(BoardGame):
     move_limit = TURN_LIMIT
     own_planes = 3
     move_steps = ((0, -1), (0, 1), (-1, 0), (1, 0))
+    look = Look(shaded=THRONE, shade="#cf9f45", rim="#6b3f2e", ink="#f3e6cc").with_pieces(
+        {"K": KING, "+": EMPTY_THRONE}
+    )
 
     def __init__(self, options: Options) -> None:
         grid = Grid(SIDE, SIDE, (ROW, COLUMN))

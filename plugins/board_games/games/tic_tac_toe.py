@@ -9,6 +9,7 @@ from framework.compiled import Functions, Pointer, Record, inline
 
 from .. import (
     DRAW,
+    PAPER,
     WIN,
     Bits,
     BoardGame,
@@ -74,6 +75,7 @@ class TicTacToe(BoardGame):
         heuristic=line_heuristic,
         playout=playout,
     )
+    look = PAPER
 
     def __init__(self, options: TicTacToeOptions) -> None:
         grid = Grid(options.rows, options.columns)

@@ -10,6 +10,7 @@ from .. import (
     Bits,
     BoardGame,
     Grid,
+    Look,
     bit,
     constant_plane,
     empty_cells,
@@ -68,6 +69,7 @@ class Yavalath(BoardGame):
     )
     last_action = "swap"
     own_planes = 1
+    look = Look().white_first()
 
     def __init__(self, options: YavalathOptions) -> None:
         grid = Grid.hexagon(SIDE)

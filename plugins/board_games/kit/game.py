@@ -1,6 +1,7 @@
 """What the games share as environments: their facts, their notation and their drawing."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from textwrap import dedent
 from typing import Annotated, ClassVar
 
@@ -8,10 +9,12 @@ import numpy as np
 from numpy.typing import DTypeLike
 from pydantic import Field
 
-from framework import NOBODY, Action, Options, State
+from framework import NOBODY, Action, Move, Options, State, Svg
 from framework.compiled import CompiledEnvironment, Record
 
 from .grid import MAX_SIDE, Grid
+from .looks import Look
+from .picture import Painter
 from .planes import COMMON_PLANES
 from .symmetries import Permutation, Step, board_symmetries, maps_play_onto_play
 from .turns import state_layout
@@ -34,6 +37,8 @@ class BoardGame(CompiledEnvironment):
     move_steps: ClassVar[Sequence[Step]] = ((0, 0),)
     last_action: ClassVar[str] = "pass"  # the name of the action after the cells, if there is one
     first_row_on_top: ClassVar[bool] = False
+    pieces_fall: ClassVar[bool] = False  # to the lowest empty cell, and a move is named after its column
+    look = Look()
 
     def __init__(self, options: Options, grid: Grid, actions: int, **fields: DTypeLike) -> None:
         """`actions` is the number of action ids. `fields` are the types of the state's own fields."""
@@ -80,26 +85,53 @@ class BoardGame(CompiledEnvironment):
 
     def pieces(self, fields: Record) -> dict[int, str]:
         """The symbol of each cell that is not empty, in the state with these `fields`."""
+        return self.owners(fields)
+
+    def owners(self, fields: Record) -> dict[int, str]:
+        """X or O for each cell on which a side has a piece, in the state with these `fields`."""
         colour = int(fields["colour"])
         own = dict.fromkeys(self.grid.unpack(fields["own"]), SYMBOLS[colour])
         return own | dict.fromkeys(self.grid.unpack(fields["other"]), SYMBOLS[1 - colour])
+
+    def symbol_to_move(self, state: State) -> str:
+        return SYMBOLS[self.view(state.position)["colour"]]
+
+    def sides(self, state: State) -> tuple[str, ...]:
+        fields = self.view(state.position)
+        has_swapped = (fields["colour"] ^ fields["turns"]) % 2
+        return tuple(self.look.side(SYMBOLS[player ^ has_swapped]).name for player in range(2))
+
+    def action_cells(self, state: State, action: Action) -> tuple[int, ...]:
+        """The cells that the action's name mentions."""
+        name = self.action_name(state, action)
+        if self.pieces_fall and name in self.grid.letters:
+            return (self.landing_cell(self.pieces(self.view(state.position)), self.grid.letters.index(name)),)
+        return self.grid.cells_in(name)
+
+    def landing_cell(self, pieces: dict[int, str], column: int) -> int:
+        """The lowest cell of a column without one of the `pieces`, or the top one if it is full."""
+        cells = [cell for cell in self.grid.cells if cell % self.grid.columns == column]
+        return next((cell for cell in cells if cell not in pieces), cells[-1])
+
+    def svg(
+        self,
+        state: State,
+        last: str | None = None,
+        moves: Sequence[Move] = (),
+        variation: Sequence[Action] = (),
+    ) -> Svg:
+        return self._painter.svg(state, last, moves, variation)
+
+    @cached_property
+    def _painter(self) -> Painter:
+        return Painter(self)
 
     def render(self, state: State) -> str:
         return "\n".join([*self._draw(self.pieces(self.view(state.position))), self._status(state)])
 
     def _draw(self, pieces: dict[int, str]) -> list[str]:
-        """On a slanted board a row's number and a column's letter stand one step before its first cell."""
         grid = self.grid
-        texts: dict[tuple[int, int], str] = {}
-        numbers: dict[int, tuple[int, int]] = {}
-        letters: dict[int, tuple[int, int]] = {}
-        for cell in grid.cells:
-            row, column = divmod(cell, grid.columns)
-            texts[row, column] = pieces.get(cell, ".")
-            numbers.setdefault(row, (row, column - 1 if grid.slant else -1))
-            letters.setdefault(column, (row - 1 if grid.slant else -1, column))
-        texts |= {place: grid.letters[column] for column, place in letters.items()}
-        texts |= {place: str(row + 1) for row, place in numbers.items()}
+        texts = {divmod(cell, grid.columns): pieces.get(cell, ".") for cell in grid.cells} | grid.labels()
         pitch = 1 + max(map(len, grid.letters))
         lines = [""] * (grid.rows + 1)
         for (row, column), text in sorted(texts.items()):

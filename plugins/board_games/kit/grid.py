@@ -4,6 +4,7 @@ Cell (row, column) is number `row * columns + column`, and a1 is cell 0. Hexagon
 grid, with one of its two diagonals and some cells left out.
 """
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from string import ascii_lowercase
 from typing import Any
@@ -46,6 +47,7 @@ class Grid:
         self.size = rows * columns
         self.cells = [cell for cell in range(self.size) if has_cell(*divmod(cell, columns))]
         self.names = [f"{letter}{row + 1}" for row in range(rows) for letter in self.letters]
+        self._numbers = {self.names[cell].lower(): cell for cell in self.cells}
         self.bitboard = bitboard_layout(self.size)
         self.capacity = 8 * self.bitboard.itemsize
         self.slant = (ANTIDIAGONAL in axes) - (
@@ -83,6 +85,21 @@ class Grid:
     def move_name(self, origin: int, target: int) -> str:
         """The name of a move between two cell numbers, as in "a2-a3"."""
         return f"{self.names[origin]}-{self.names[target]}"
+
+    def cells_in(self, name: str) -> tuple[int, ...]:
+        """The cell numbers that the name of a move mentions, in order."""
+        mentioned = re.findall(r"[a-zA-Z]\d+", name)
+        return tuple(self._numbers[own.lower()] for own in mentioned if own.lower() in self._numbers)
+
+    def labels(self) -> dict[tuple[int, int], str]:
+        """The coordinates by (row, column). On a slanted board each stands one step before its first cell."""
+        numbers: dict[int, tuple[int, int]] = {}
+        letters: dict[int, tuple[int, int]] = {}
+        for row, column in (divmod(cell, self.columns) for cell in self.cells):
+            numbers.setdefault(row, (row, column - 1 if self.slant else -1))
+            letters.setdefault(column, (row - 1 if self.slant else -1, column))
+        labels = {place: self.letters[column] for column, place in letters.items()}
+        return labels | {place: str(row + 1) for row, place in numbers.items()}
 
     def having_neighbours(self, axis: int, *distances: int) -> Record:
         """The cells that have another at each of these distances ahead along the axis."""

@@ -10,7 +10,7 @@ from pydantic import Field
 from framework import NOBODY, Options, State, UsageError
 from framework.compiled import Functions, Record
 
-from ... import COLUMN, GO_LETTERS, ROW, BoardGame, Grid, player, start_empty
+from ... import COLUMN, GO_LETTERS, GOBAN, ROW, BoardGame, Grid, player, start_empty
 from . import go_rules
 from .groups import group_fields, group_tables
 from .rules import (
@@ -54,6 +54,7 @@ class Go(BoardGame):
         start_empty, player, legal, apply, key=key, observe=observe, heuristic=heuristic, playout=playout
     )
     own_planes = PLANES
+    look = GOBAN.with_pieces({"-": None})
 
     def __init__(self, options: GoOptions) -> None:
         grid = Grid(options.size, options.size, (ROW, COLUMN), letters=GO_LETTERS)

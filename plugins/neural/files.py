@@ -1,17 +1,18 @@
 """Torch files that hold only tensors and plain types, so that they load with `weights_only=True`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 import torch
 
+from framework import UsageError
 from framework.compiled import Array
 from framework.running import Codec, load_checked
 from framework.storage import check_format
 
-Network = TypeVar("Network", bound=torch.nn.Module)
+Module = TypeVar("Module", bound=torch.nn.Module)
 
 
 def _save(content: dict[str, Any], file: BinaryIO) -> None:
@@ -31,12 +32,26 @@ def write_network(path: Path, version: int, network: Any, **details: Any) -> Non
         _save(content, file)
 
 
-def read_network(path: Path, version: int, kind: type[Network]) -> tuple[Network, dict[str, Any]]:
-    """The network, and all that is in its file."""
+def read_network(
+    path: Path,
+    version: int,
+    kind: Callable[..., Module],
+    migrate: Callable[[dict[str, Any]], None] | None = None,
+) -> tuple[Module, dict[str, Any]]:
+    """The network that `kind` makes of its design, and all that is in its file.
+
+    `migrate` changes the content of a file whose format is lower than this `version` into today's.
+    """
     content = load_checked(path, TORCH)
-    check_format(content.get("format"), version, path)
+    if migrate and content.get("format") in range(1, version):
+        migrate(content)
+    else:
+        check_format(content.get("format"), version, path)
     network = kind(**content["design"])
-    network.load_state_dict(content["parameters"])
+    try:
+        network.load_state_dict(content["parameters"])
+    except RuntimeError as error:
+        raise UsageError(f"The network's code has changed since {path} was saved. {error}") from None
     return network, content
 
 

@@ -1,35 +1,50 @@
-"""The Lightning loop. A learner makes its own data, so a training step is one slice of its work."""
+"""The Lightning loop. A learner makes its own data, so Lightning's words have these meanings here.
 
-import itertools
-import logging
-import warnings
+A batch is one slice of the learner's work, with many updates. An epoch ends at each point of the curves.
+"""
+
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import torch
-from pytorch_lightning import LightningModule, Trainer
-from pytorch_lightning.plugins.environments import LightningEnvironment  # type: ignore[attr-defined]
+from pytorch_lightning import Callback, LightningModule
 from pytorch_lightning.utilities.exceptions import SIGTERMException
+from torch import Tensor, nn
 
-from framework import Run, UsageError
+from framework import Estimate, Run, UsageError, derive_seed, notify
 from framework.compiled import Array
 
 from .files import TORCH, as_bytes
-from .options import HardwareOptions
+from .model import seeded
+from .options import NeuralOptions
+from .trainer import lightning_manners, make_trainer, threads
+
+FOLDER = "lightning"  # in the run's folder, for what callbacks and profilers write
+SPEED = "steps_per_second"
+# Lightning calls these around a backward pass and an optimiser's step.
+UPDATE_HOOKS = ("backward", "on_before_backward", "on_after_backward", "on_before_optimizer_step")
 
 
 class SlicedModule(LightningModule, ABC):
     """Optimises by hand, many updates a step, because a Lightning step costs as much as a small update."""
 
     total_steps: int
+    max_gradient_norm: float | None = None
     encoding = ""  # of the observations. A checkpoint holds for that alone.
     is_small = False  # if so, a second thread would only be waited for, and on a busy machine for long
+    layout: ClassVar[int] = 1  # of its checkpoints. One of a lower number goes through `migrate`.
 
     def __init__(self) -> None:
         super().__init__()
         self.automatic_optimization = False
+        self._figures: dict[str, list[float]] = {}  # the total and the count of each, since the last point
+        self._point: dict[str, float] = {}  # the last one
+
+    # What a learner writes.
 
     @property
     @abstractmethod
@@ -45,105 +60,219 @@ class SlicedModule(LightningModule, ABC):
 
     @abstractmethod
     def arrays(self) -> dict[str, Array]:
-        """What training depends on besides parameters and optimiser. A resume writes into these arrays."""
+        """What training depends on besides parameters and optimisers. A resume writes into these arrays."""
 
     def on_restored(self) -> None:
         """Called once a checkpoint has been read back."""
+
+    def migrate(self, saved: dict[str, Any]) -> None:
+        """Changes a `snapshot` of a lower `layout` into one of today's."""
+
+    # What it calls.
+
+    def descend(self, loss: Tensor) -> None:
+        """One step of every optimiser on the `loss`."""
+        for optimiser in self._optimisers:
+            optimiser.zero_grad()
+        if self._is_watched:
+            self.manual_backward(loss)
+        else:
+            loss.backward()
+        self.limit_gradients()
+        for optimiser in self._optimisers:
+            optimiser.step()
+
+    def limit_gradients(self) -> None:
+        """Limits the norm of all gradients together to `max_gradient_norm`."""
+        if self.max_gradient_norm is not None:
+            nn.utils.clip_grad_norm_(self._trained, self.max_gradient_norm, foreach=True)
+
+    def step_schedulers(self) -> None:
+        """One step of each scheduler that `configure_optimizers` has given."""
+        for config in self.trainer.lr_scheduler_configs:
+            config.scheduler.step()  # type: ignore[call-arg]
+
+    @contextmanager
+    def learning(self, network: nn.Module) -> Iterator[None]:
+        """Inside, the `network` drops units out and updates its statistics. Outside, it plays."""
+        network.train()
+        try:
+            yield
+        finally:
+            network.eval()
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """For measuring the agent: torch's generator is put back, and the time does not count as training."""
+        began = time.perf_counter()
+        with torch.random.fork_rng(devices=[]), self.trainer.profiler.profile("curve"):
+            yield
+        self._since += time.perf_counter() - began
+
+    def log(self, name: str, value: Any, *_: Any, **__: Any) -> None:
+        """The next point of the curves has the mean of each `value` that was logged under this `name`."""
+        figure = self._figures.setdefault(name, [0.0, 0])
+        figure[0] += value.item() if isinstance(value, Tensor) else float(value)
+        figure[1] += 1
+
+    def log_point(self, metrics: Mapping[str, float | Estimate]) -> None:
+        """A point of the curves, with these `metrics`, with what `log` was given, and with the speed."""
+        if taken := self._figures.keys() & {*metrics, "step", SPEED}:
+            raise UsageError(f"self.log is given the name {taken.pop()}, which a curve has. Choose another.")
+        now, steps = time.perf_counter(), self.steps_done
+        means = {name: total / count for name, (total, count) in self._figures.items()}
+        point = {**metrics, **means, SPEED: (steps - self._steps_then) / (now - self._since)}
+        self._run.log(steps, point)
+        self._figures, self._since, self._steps_then, self._is_epoch_over = {}, now, steps, True
+        self._announce({name: float(getattr(own, "value", own)) for name, own in point.items()})  # type: ignore[arg-type]
+
+    def show_progress(self, figures: dict[str, float]) -> None:
+        self._bar.set_postfix(figures, refresh=False)
 
     def pause(self) -> None:
         """Saves if that is due, and stops after a signal. A long slice calls it where `arrays` are whole."""
         self._checkpoints.tick()
 
-    def show_progress(self, figures: dict[str, float]) -> None:
-        self._bar.set_postfix(figures, refresh=False)
+    # The loop.
 
-    def fit(self, run: Run, hardware: HardwareOptions) -> None:
-        """Train to `total_steps`, from the run's checkpoint if it has one."""
+    def fit(self, run: Run, options: NeuralOptions) -> None:
+        """Train to `total_steps` or until a callback stops it, from the run's checkpoint if it has one."""
+        self._run, folder = run, run.folder / FOLDER / run.prefix
+        self._is_watched = bool(options.trainer.keys() & {"callbacks", "profiler"}) or any(
+            getattr(type(self), hook) is not getattr(LightningModule, hook) for hook in UPDATE_HOOKS
+        )
         with (
-            _lightning_manners(),
-            _threads(1 if self.is_small else torch.get_num_threads()),
-            run.checkpoints(self._snapshot, TORCH) as self._checkpoints,
+            lightning_manners(),
+            seeded(derive_seed(run.seed, "torch")),
+            threads(1 if self.is_small else torch.get_num_threads()),
+            run.checkpoints(self.snapshot, TORCH) as self._checkpoints,
             run.progress("learning", self.total_steps, "step") as self._bar,
         ):
-            self._interruption: KeyboardInterrupt | None = None
             try:
-                _trainer(hardware).fit(self, itertools.count())
-            except SIGTERMException:  # it would exit with 0 and save nothing
-                if not self._interruption:  # a slice that was cut off is no state to save
-                    self.pause()
-            if self._interruption:
-                raise self._interruption
-
-    def on_train_start(self) -> None:
-        if saved := self._checkpoints.saved:
-            self._checkpoints.saved = None  # frees a second copy of the replay
-            if saved.get("encoding", "") != self.encoding:
-                raise UsageError(
-                    f"{self._checkpoints.path} was trained on observations in another encoding than "
-                    f"this run's, which is {self.encoding or 'the plain one'}. Start a new run."
-                )
-            try:
-                self.load_state_dict(saved["parameters"])
-                self.trainer.optimizers[0].load_state_dict(saved["optimiser"])
-                for name, target in as_bytes(self.arrays()).items():
-                    target.copy_(saved["arrays"][name])
-            except (KeyError, RuntimeError, ValueError) as error:
-                raise UsageError(f"{self._checkpoints.path} does not match this learner: {error}") from None
-            self.on_restored()
-            self._bar.initial = self._bar.n = self._bar.last_print_n = min(self.steps_done, self.total_steps)
+                make_trainer(options.trainer_settings, folder, _Start(), self.log).fit(self, _Epoch(self))
+            except _Interrupted:
+                raise KeyboardInterrupt from None
+            except SIGTERMException:  # it would exit with 0, where the pause saves and stops
+                pass
+            self.pause()
+        if "profiler" in options.trainer:
+            notify(f"The profile is in {self.trainer.profiler.dirpath}")
 
     def training_step(self, batch: int) -> None:
+        torch.set_autocast_cache_enabled(False)  # mixed precision would keep stale weights for a whole slice
+        with _interruptible():
+            self.train_slice()
+        self._bar.update(min(self.steps_done, self.total_steps) - self._bar.n)
+
+    def _start(self) -> None:
+        optimisers = self.optimizers(use_pl_optimizer=self._is_watched)  # type: ignore[call-overload]
+        self._optimisers = optimisers if isinstance(optimisers, list) else [optimisers]
+        groups = [group for own in self._optimisers for group in own.param_groups]
+        self._trained = [parameter for group in groups for parameter in group["params"]]
+        if self.device.type != "cpu":
+            torch.get_device_module(self.device).manual_seed(torch.initial_seed())
+        if saved := self._checkpoints.saved:
+            self._checkpoints.saved = None  # frees a second copy of the replay
+            self._resume(saved)
+        self._since, self._steps_then, self._has_worked = time.perf_counter(), self.steps_done, False
+
+    def _slices(self) -> Iterator[int]:
+        """Checkpoints are made between them, when the callbacks have seen all that has happened."""
+        self._is_epoch_over = False
+        while not (self._is_epoch_over or self.is_finished):
+            if self._has_worked:
+                with _interruptible():
+                    self.pause()
+            self._has_worked = True
+            yield self.steps_done
+        self.trainer.should_stop |= self.is_finished
+
+    def _announce(self, point: dict[str, float]) -> None:
+        self._point = point
+        self.trainer.callback_metrics.update({name: torch.tensor(value) for name, value in point.items()})
+
+    # Checkpoints.
+
+    def snapshot(self) -> dict[str, Any]:
+        """All that a resume needs, as tensors and plain types. Extend it together with `restore`."""
+        trainer = self.trainer
+        return {
+            "layout": self.layout,
+            "encoding": self.encoding,
+            "parameters": self.state_dict(),
+            "optimisers": [own.state_dict() for own in trainer.optimizers],
+            "schedulers": [own.scheduler.state_dict() for own in trainer.lr_scheduler_configs],
+            "callbacks": {own.state_key: state for own in trainer.callbacks if (state := own.state_dict())},  # type: ignore[attr-defined]
+            "arrays": as_bytes(self.arrays()),
+            "generator": torch.get_rng_state(),
+            "figures": self._figures,
+            "point": self._point,
+            "has_stopped": trainer.should_stop,
+        }
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        """Takes a `snapshot` back."""
+        trainer = self.trainer
+        self.load_state_dict(saved["parameters"])
+        for optimiser, state in zip(trainer.optimizers, saved["optimisers"], strict=True):
+            optimiser.load_state_dict(state)
+        for config, state in zip(trainer.lr_scheduler_configs, saved["schedulers"], strict=False):
+            config.scheduler.load_state_dict(state)
+        for callback in trainer.callbacks:  # type: ignore[attr-defined]
+            if state := saved["callbacks"].get(callback.state_key):
+                callback.load_state_dict(state)
+        for name, target in as_bytes(self.arrays()).items():
+            target.copy_(saved["arrays"][name])
+        torch.set_rng_state(saved["generator"])
+        self._figures, trainer.should_stop = saved["figures"], saved["has_stopped"]
+        self._announce(saved["point"])
+
+    def _resume(self, saved: dict[str, Any]) -> None:
+        path = self._checkpoints.path
+        if saved.get("encoding", "") != self.encoding:
+            raise UsageError(
+                f"{path} was trained on observations in another encoding than "
+                f"this run's, which is {self.encoding or 'the plain one'}. Start a new run."
+            )
         try:
-            if not self.is_finished:
-                self.train_slice()
-                self._bar.update(min(self.steps_done, self.total_steps) - self._bar.n)
-                self.pause()
-        except KeyboardInterrupt as interruption:  # Lightning would turn it into an exit of the process
-            self._interruption = interruption
-        self.trainer.should_stop = self._interruption is not None or self.is_finished
-
-    def _snapshot(self) -> dict[str, Any]:
-        optimiser = self.trainer.optimizers[0].state_dict()
-        learned = {"parameters": self.state_dict(), "optimiser": optimiser, "arrays": as_bytes(self.arrays())}
-        return learned | {"encoding": self.encoding}
+            if "layout" not in saved:  # it has the parameters, one optimiser and the arrays
+                fresh = {"layout": 1, "optimisers": [saved.pop("optimiser")], "schedulers": []}
+                saved = SlicedModule.snapshot(self) | fresh | saved
+            if saved["layout"] < self.layout:
+                self.migrate(saved)
+            self.restore(saved)
+        except (KeyError, RuntimeError, ValueError) as error:
+            raise UsageError(f"{path} does not match this learner: {error}") from None
+        self.on_restored()
+        self._bar.initial = self._bar.n = self._bar.last_print_n = min(self.steps_done, self.total_steps)
 
 
-def _trainer(hardware: HardwareOptions) -> Trainer:
-    return Trainer(
-        accelerator=hardware.accelerator,
-        precision=hardware.precision,
-        devices=1,
-        max_epochs=1,
-        barebones=True,  # the run has its own bar, logs and checkpoints
-        plugins=[LightningEnvironment()],  # or it would take a Slurm job's signals and ranks
-    )
+class _Start(Callback):
+    """A callback, so that a subclass may override the module's own hooks without calling ours."""
+
+    def on_train_start(self, trainer: Any, module: Any) -> None:
+        module._start()
+
+
+@dataclass
+class _Epoch:
+    module: SlicedModule
+
+    def __iter__(self) -> Iterator[int]:
+        return self.module._slices()
+
+    def __len__(self) -> int:
+        """Without a length, Lightning would ask for each slice before the last one is done."""
+        return 2**31 - 1
+
+
+class _Interrupted(Exception):
+    """Carries Ctrl-C through Lightning, which would turn it into an exit of the process."""
 
 
 @contextmanager
-def _threads(count: int) -> Iterator[None]:
-    theirs = torch.get_num_threads()
-    torch.set_num_threads(count)
+def _interruptible() -> Iterator[None]:
     try:
         yield
-    finally:
-        torch.set_num_threads(theirs)
-
-
-@contextmanager
-def _lightning_manners() -> Iterator[None]:
-    """Quietens Lightning's tips and flushes denormals, which slow Adam down; then puts both back."""
-    loggers = {
-        logger: logger.level for logger in map(logging.getLogger, ("pytorch_lightning", "lightning_fabric"))
-    }
-    was_flushing = (torch.tensor(1e-30) * 1e-10).item() == 0
-    torch.set_flush_denormal(True)
-    for logger in loggers:
-        logger.setLevel(logging.ERROR)
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
-            yield
-    finally:
-        torch.set_flush_denormal(was_flushing)
-        for logger, level in loggers.items():
-            logger.setLevel(level)
+    except KeyboardInterrupt:
+        raise _Interrupted from None

@@ -2,24 +2,85 @@
 
 import os
 from collections.abc import Mapping
-from typing import Literal
+from pathlib import Path
+from typing import Annotated, Any
 
-from framework import Options, UsageError
+from pydantic import Field, ValidationInfo, field_serializer, field_validator
+
+from framework import Options, UsageError, part_of
+
+from .network import Network, as_network
+from .trainer_options import TARGET, Accelerator, Precision, TrainerOptions, stored
 
 MAX_GIGABYTES = 16
 GPU_BACKENDS = {"gpu": ("cuda", "mps"), "cuda": ("cuda",), "mps": ("mps",)}  # by Lightning's names
 
 
-class HardwareOptions(Options):
-    accelerator: Literal["cpu", "gpu", "cuda", "mps", "auto"]
-    precision: Literal["32-true", "bf16-mixed"]
+class NeuralOptions(Options):
+    network: Annotated[Network | None, part_of("network")] = None
+    trainer: dict[str, Any] = Field(default_factory=dict)
+    accelerator: Accelerator
+    precision: Precision
+
+    @property
+    def trainer_settings(self) -> dict[str, Any]:
+        """The arguments of Lightning's Trainer. Those under `trainer` win over their two short forms."""
+        return {"accelerator": self.accelerator, "precision": self.precision, **self.trainer}
 
     def check_hardware(self) -> None:
-        if backends := GPU_BACKENDS.get(self.accelerator):
+        """Refuses an accelerator that is not there, and whatever else the Trainer cannot be made from."""
+        accelerator = self.trainer_settings["accelerator"]
+        if backends := GPU_BACKENDS.get(accelerator):
             import torch
 
             if not any(getattr(torch, backend).is_available() for backend in backends):
-                raise UsageError(f"This machine has no {self.accelerator}. Set learner.accelerator=cpu.")
+                key = "trainer.accelerator" if "accelerator" in self.trainer else "accelerator"
+                raise UsageError(f"This machine has no {accelerator}. Set learner.{key}=cpu.")
+        if self.trainer:
+            from .trainer import Callback, lightning_manners, make_trainer  # type: ignore[attr-defined]
+
+            with lightning_manners():
+                make_trainer(self.trainer_settings, Path(), Callback(), lambda *_: None)
+
+    def reaching_out(self) -> tuple[str, ...]:
+        """A callback or a profiler that is given by name is imported."""
+        named = [*self.trainer.get("callbacks", ()), self.trainer.get("profiler")]
+        return ("trainer",) if any(isinstance(own, dict) and TARGET in own for own in named) else ()
+
+    @field_validator("network", mode="before")
+    @classmethod
+    def _takes_a_module(cls, network: object) -> object:
+        return as_network(network)
+
+    @field_validator("trainer")
+    @classmethod
+    def _is_for_lightning(cls, trainer: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+        checked = TrainerOptions.checked(trainer, f"{info.context or ''}trainer.")
+        return {key: value for key, value in checked if key in trainer and value is not None}
+
+    @field_serializer("trainer", when_used="json")
+    def _without_objects(self, trainer: dict[str, Any]) -> object:
+        return stored(trainer)
+
+
+HardwareOptions = NeuralOptions
+
+
+class EpisodicOptions(NeuralOptions):
+    """Of a learner that plays the episodes of one player."""
+
+    steps: int = Field(ge=1, le=10**12)
+    worlds: int = Field(ge=1, le=65_536)
+    curve_points: int = Field(ge=0, le=10_000)
+    curve_episodes: int = Field(ge=1, le=10_000)
+    keep_best: bool = False
+
+    @field_validator("keep_best")
+    @classmethod
+    def _has_a_curve(cls, keep_best: bool, info: ValidationInfo) -> bool:
+        if keep_best and info.data.get("curve_points") == 0:
+            raise ValueError("The best agent is chosen on the curve. Set learner.curve_points above 0")
+        return keep_best
 
 
 def check_memory(needed: Mapping[str, float]) -> None:

@@ -1,0 +1,29 @@
+"""The base of the neural learners."""
+
+import pkgutil
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from framework import Environment, Learner
+
+from .options import NeuralOptions
+
+
+class NeuralLearner(Learner):
+    """To change how it trains, subclass its Lightning module, and make that a subclass's `module`."""
+
+    options: NeuralOptions
+    module: ClassVar[type | str]  # or "package.module:Class", so that a config is checked without Lightning
+    curve_labels: ClassVar[Mapping[str, str]] = {  # the names of the report's axes
+        "step": "environment steps",
+        "return": "return of an episode",
+        "steps_per_second": "steps a second",
+    }
+
+    @classmethod
+    def module_class(cls) -> Any:
+        return pkgutil.resolve_name(cls.module) if isinstance(cls.module, str) else cls.module
+
+    def check(self, env: Environment) -> None:
+        super().check(env)
+        self.options.check_hardware()

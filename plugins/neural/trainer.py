@@ -1,0 +1,139 @@
+"""Makes Lightning's Trainer for a run, and keeps Lightning from changing the rest of the process."""
+
+import logging
+import pkgutil
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pytorch_lightning.callbacks
+import pytorch_lightning.profilers
+import torch
+from pytorch_lightning import Callback, Trainer
+from pytorch_lightning.callbacks import Checkpoint, ModelSummary, ProgressBar
+from pytorch_lightning.loggers import Logger
+from pytorch_lightning.plugins.environments import LightningEnvironment  # type: ignore[attr-defined]
+from pytorch_lightning.profilers import Profiler
+from pytorch_lightning.utilities.exceptions import MisconfigurationException
+
+from framework import UsageError
+
+from .trainer_options import OBJECT, TARGET
+
+LOGGERS = ("pytorch_lightning", "lightning_fabric")
+KEY = "learner.trainer"
+
+
+def make_trainer(
+    settings: Mapping[str, Any], folder: Path, first: Callback, log: Callable[[str, float], None]
+) -> Trainer:
+    """The Trainer of the user's `settings`.
+
+    Its files go into `folder`, the callback `first` precedes the user's, and `log` takes what they log.
+    """
+    callbacks = [_made(own, Callback, "callbacks") for own in settings.get("callbacks", ())]
+    profiler = settings.get("profiler")
+    if not isinstance(profiler, str | None):
+        profiler = _made(profiler, Profiler, "profiler")
+
+    def has(kind: type) -> bool:
+        return any(isinstance(own, kind) for own in callbacks)
+
+    ours: dict[str, Any] = {
+        "devices": 1,
+        "max_epochs": -1,
+        "default_root_dir": folder,
+        "logger": _CurveLogger(log, folder) if callbacks else False,
+        "log_every_n_steps": 1,
+        "enable_checkpointing": has(Checkpoint),  # the run has its own checkpoints and bar
+        "enable_progress_bar": has(ProgressBar),
+        "enable_model_summary": has(ModelSummary),
+        "plugins": [LightningEnvironment()],  # or it would take a Slurm job's signals and ranks
+    }
+    try:
+        trainer = Trainer(**{**ours, **settings, "callbacks": [first, *callbacks], "profiler": profiler})
+    except (MisconfigurationException, ValueError, TypeError, RuntimeError) as error:
+        raise UsageError(f"Lightning refuses {KEY}: {error}") from None
+    if profiler and not trainer.profiler.filename:  # or its report would be lost in Lightning's log
+        trainer.profiler.dirpath, trainer.profiler.filename = trainer.profiler.dirpath or folder, "profile"
+    return trainer
+
+
+def _made(given: Any, kind: type, key: str) -> Any:
+    """An object of this `kind`, from itself or its config. Lightning's own classes need no package."""
+    if isinstance(given, dict) and TARGET not in given:
+        raise UsageError(
+            f"{KEY}.{key} held a {given[OBJECT]} from Python, which a config cannot bring back. Give "
+            "framework.run a learner that was made with that object and with all the options that you want."
+        )
+    if isinstance(given, dict):
+        arguments = dict(given)
+        name = arguments.pop(TARGET)
+        try:
+            found = pkgutil.resolve_name(name) if {".", ":"} & {*name} else getattr(_HOMES[kind], name)
+            given = found(**arguments) if isinstance(found, type) and issubclass(found, kind) else found
+        except (ImportError, AttributeError, MisconfigurationException, ValueError, TypeError) as error:
+            raise UsageError(f"{KEY}.{key}: {name} cannot be made: {error}") from None
+    if not isinstance(given, kind):
+        raise UsageError(f"{KEY}.{key} holds {given!r}, which is no {kind.__name__} of pytorch_lightning.")
+    return given
+
+
+_HOMES = {Callback: pytorch_lightning.callbacks, Profiler: pytorch_lightning.profilers}
+
+
+class _CurveLogger(Logger):
+    """For callbacks that write to the Trainer's logger, as LearningRateMonitor does."""
+
+    name, version = "", ""
+
+    def __init__(self, log: Callable[[str, float], None], folder: Path) -> None:
+        super().__init__()
+        self._log, self._folder = log, folder
+
+    @property
+    def save_dir(self) -> str:
+        return str(self._folder)
+
+    def log_metrics(self, metrics: dict[str, float], step: int | None = None) -> None:
+        for name, value in metrics.items():
+            self._log(name, value)
+
+    def log_hyperparams(self, *_: Any, **__: Any) -> None:
+        """The run stores its config."""
+
+
+@contextmanager
+def lightning_manners() -> Iterator[None]:
+    """Quietens Lightning's tips and flushes denormals, which slow Adam down. Puts all back afterwards."""
+    levels = {logger: logger.level for logger in map(logging.getLogger, LOGGERS)}
+    was_flushing = (torch.tensor(1e-30) * 1e-10).item() == 0
+    determinism, was_benchmarking = torch.get_deterministic_debug_mode(), torch.backends.cudnn.benchmark
+    torch.set_flush_denormal(True)
+    for logger in levels:
+        logger.setLevel(logging.ERROR)
+    speakers = logging.getLogger("pytorch_lightning.callbacks")  # those that the user has asked for
+    levels[speakers] = speakers.level
+    speakers.setLevel(logging.INFO)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="|".join(LOGGERS))
+            yield
+    finally:
+        torch.set_flush_denormal(was_flushing)
+        torch.set_deterministic_debug_mode(determinism)
+        torch.backends.cudnn.benchmark = was_benchmarking
+        for logger, level in levels.items():
+            logger.setLevel(level)
+
+
+@contextmanager
+def threads(count: int) -> Iterator[None]:
+    theirs = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(theirs)

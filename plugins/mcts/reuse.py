@@ -4,6 +4,7 @@ Each thread keeps two trees for each player: that of its last move, and the one 
 So a decision can be repeated, and depends only on the same player's earlier moves in the same episode.
 """
 
+import math
 import threading
 from collections.abc import Callable
 from functools import reduce
@@ -21,6 +22,8 @@ from .tree import NONE, OPEN, ROOT, Tree, children, copy_node, open_root
 from .walk import Walk, play, restart
 
 INSTANT = 1e-9  # seconds, which buy the one iteration that any budget makes
+# The most that `grave` reaches in the board games, counting the nodes that a tree inherits.
+ITERATIONS_PER_SECOND, BYTES_PER_ITERATION = 1_500_000, 300
 
 
 class Turn(NamedTuple):
@@ -31,7 +34,9 @@ class Turn(NamedTuple):
     action: int = NONE
 
 
-class Memory(threading.local):
+class GameMemory:
+    """The trees of one game at a time."""
+
     def __init__(self) -> None:
         self._turns: dict[int, tuple[Turn, Turn]] = {}  # by player: the earlier and the later
 
@@ -58,6 +63,16 @@ class Memory(threading.local):
         decision = search.run(iterations, seconds and max(seconds - (perf_counter() - started), INSTANT))
         self._turns[state.mover] = earlier, Turn(search, state, decision.action)
         return decision
+
+
+class Memory(GameMemory, threading.local):
+    """Each thread follows a game of its own."""
+
+
+def games_that_fit(iterations: int | None, seconds: float | None, megabytes: float) -> int:
+    """How many games can each keep a player's two trees, when a move has this budget."""
+    made = min(iterations or math.inf, (seconds or math.inf) * ITERATIONS_PER_SECOND)
+    return max(1, int(megabytes * 10**6 / (2 * made * BYTES_PER_ITERATION)))
 
 
 def _warm_up(search: Search) -> None:

@@ -9,6 +9,7 @@ from framework.compiled import Functions, Pointer, Record, inline, unsigned
 from .. import (
     COLUMN,
     DRAW,
+    FRAME,
     WIN,
     Bits,
     BoardGame,
@@ -95,6 +96,8 @@ class ConnectFour(BoardGame):
         playout=playout,
     )
     own_planes = 1
+    look = FRAME
+    pieces_fall = True
 
     def __init__(self, options: ConnectFourOptions) -> None:
         columns = range(options.columns)

@@ -6,9 +6,10 @@ import numpy as np
 from pydantic import Field
 
 from framework import Options
-from framework.compiled import Functions, Pointer, Record, inline
+from framework.compiled import Functions, Pointer, Record, compiled, inline
 
 from .. import (
+    FELT,
     Bits,
     BoardGame,
     Grid,
@@ -66,10 +67,15 @@ def flips(setup: Record, disc: Bits, own: Bits, other: Bits) -> Bits:
     return on_any_axis(only_where(front, front & ends >> one) | only_where(back, back & ends << one))
 
 
+@compiled
+def find_placements(setup: Record, state: Record) -> None:
+    store(state.placements, placements(setup, load(state.own), load(state.other)))
+
+
 @inline
 def reset(setup: Record, state: Record, rng: Record) -> None:
     set_out_pieces(setup, state, rng)
-    store(state.placements, placements(setup, load(state.own), load(state.other)))
+    find_placements(setup, state)
 
 
 @inline
@@ -130,6 +136,7 @@ class Reversi(BoardGame):
     )
     first_row_on_top = True
     own_planes = 1
+    look = FELT
 
     def __init__(self, options: ReversiOptions) -> None:
         side = options.size
@@ -142,3 +149,7 @@ class Reversi(BoardGame):
             corners=grid.pack([0, side - 1, grid.size - side, grid.size - 1]),
         )
         self.move_limit = 2 * grid.size
+
+    def set_up(self, fields: Record, pieces: dict[int, str], task: str) -> Record:
+        find_placements(self.setup, fields)
+        return fields

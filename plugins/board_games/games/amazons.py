@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import Field
 
 from framework import Options
-from framework.compiled import Array, Functions, Pointer, Record, inline, layout, signed, unsigned
+from framework.compiled import Array, Functions, Pointer, Record, compiled, inline, layout, signed, unsigned
 
 from .. import (
     CHEQUERED,
@@ -200,6 +200,16 @@ def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> 
 playout = playout_by_moves(play_random)
 
 
+@compiled
+def survey(setup: Record, state: Record) -> None:
+    """Works out the free cells and the reaches of a position that was set up."""
+    for cell in range(setup.size):
+        if bit(setup, cell) & empty_cells(setup, state) & ~load(state.arrows):
+            toggle(setup, state, cell)
+    aim_all(setup, state)
+    aim(setup, state, SHOOTER, queen(state, SHOOTER))
+
+
 def lay_out_stars(grid: Grid) -> dict[str, Array]:
     """For each cell, its place and the cell at each spot of its star."""
     places, star_cells = np.zeros(grid.capacity, PLACE), np.zeros((grid.capacity, 8 * LANE), np.uint8)
@@ -260,3 +270,19 @@ class Amazons(BoardGame):
 
     def pieces(self, fields: Record) -> dict[int, str]:
         return super().pieces(fields) | dict.fromkeys(self.grid.unpack(fields["arrows"]), "#")
+
+    def count_turns(self, pieces: dict[int, str]) -> int:
+        super().count_turns(pieces)
+        return list(pieces.values()).count("#")
+
+    def set_up(self, fields: Record, pieces: dict[int, str], task: str) -> Record:
+        for colour, side in enumerate("XO"):
+            fields["queens"][colour, :QUEENS] = [cell for cell, symbol in pieces.items() if symbol == side]
+        for shooter in self.grid.unpack(fields["own"]).intersection(self.grid.cells_in(task)):
+            fields["is_shooting"], fields["queens"][fields["colour"], SHOOTER] = True, shooter
+        fields["arrows"] = self.grid.pack(cell for cell, symbol in pieces.items() if symbol == "#")
+        survey(self.setup, fields)
+        return fields
+
+    def result(self, fields: Record) -> float | None:
+        return None if fields["is_shooting"] or fields["reaches"]["words"][:QUEENS].any() else WIN

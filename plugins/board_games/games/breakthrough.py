@@ -157,3 +157,9 @@ class Breakthrough(BoardGame):
         target, lane = divmod(action, LANES)
         distance = self.grid.columns - 1 + lane
         return self.grid.move_name(target + distance if state.mover else target - distance, target)
+
+    def result(self, fields: Record) -> float | None:
+        arrived = self.grid.unpack(fields["other"]) & self.grid.unpack(
+            self.setup["goal"][1 - fields["colour"]]
+        )
+        return WIN if arrived or not self.grid.unpack(fields["own"]) else None

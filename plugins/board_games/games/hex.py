@@ -124,3 +124,7 @@ class Hex(BoardGame):
             last_edge=np.array([grid.pack(grid.cells[-side:]), grid.pack(grid.cells[side - 1 :: side])]),
         )
         self.move_limit = self.actions
+
+    def set_up(self, fields: Record, pieces: dict[int, str], task: str) -> Record:
+        """`anchored` only saves work, and may start empty."""
+        return fields

@@ -5,12 +5,13 @@ An action is `4 * target + direction`, which moves the nearest piece that way, o
 
 import numpy as np
 
-from framework import Options
+from framework import Options, UsageError
 from framework.compiled import Functions, Pointer, Record, inline, unsigned
 
 from .. import (
     COLUMN,
     DRAW,
+    LOSS,
     ROW,
     TURN_LIMIT,
     WIN,
@@ -218,3 +219,20 @@ class Tablut(BoardGame):
         men = super().pieces(fields)
         king = self.grid.unpack(fields["king"]) & men.keys()
         return {self.grid.names.index(THRONE): "+"} | men | dict.fromkeys(king, "K")
+
+    def set_up(self, fields: Record, pieces: dict[int, str], task: str) -> Record:
+        kings = [cell for cell, symbol in pieces.items() if symbol == "K"]
+        if len(kings) > 1:
+            raise UsageError(f"The board has {len(kings)} kings, and can have only one.")
+        if not kings and list(pieces.values()).count("O") > len(DEFENDERS.split()):
+            raise UsageError("The defenders have a man too many, and no king. Write the king as K.")
+        if pieces.get(self.grid.names.index(THRONE)) in ("X", "O"):
+            raise UsageError(f"Only the king, K, may stand on the throne at {THRONE}.")
+        fields["king"] = self.grid.pack(kings)
+        return fields
+
+    def result(self, fields: Record) -> float | None:
+        king = self.grid.unpack(fields["king"])
+        if king - self.grid.unpack(self.setup["edge"]):
+            return None
+        return WIN if bool(king) == (fields["colour"] == ATTACKING) else LOSS

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from textwrap import dedent
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -12,16 +11,16 @@ from pydantic import Field
 from framework import NOBODY, Action, Move, Options, State, Svg
 from framework.compiled import CompiledEnvironment, Record
 
-from .grid import MAX_SIDE, Grid
+from .diagrams import SYMBOLS, write_board
+from .grid import MAX_SIDE, NO_CELL, Grid
 from .looks import Look
 from .picture import Painter
 from .planes import COMMON_PLANES
+from .reader import Reader
 from .symmetries import Permutation, Step, board_symmetries, maps_play_onto_play
 from .turns import state_layout
 
 Side = Annotated[int, Field(le=MAX_SIDE)]  # the type of an option that counts rows or columns
-NO_CELL = -1
-SYMBOLS = "XO"  # of the first and the second colour
 
 
 class BoardGame(CompiledEnvironment):
@@ -44,6 +43,7 @@ class BoardGame(CompiledEnvironment):
         """`actions` is the number of action ids. `fields` are the types of the state's own fields."""
         super().__init__(options)
         self.grid, self.actions = grid, actions
+        self._has_own_fields = bool(fields)
         self.state_layout = state_layout(grid.bitboard, **fields)
         self.observation_shape = (COMMON_PLANES + self.own_planes, grid.rows, grid.columns)
 
@@ -127,17 +127,8 @@ class BoardGame(CompiledEnvironment):
         return Painter(self)
 
     def render(self, state: State) -> str:
-        return "\n".join([*self._draw(self.pieces(self.view(state.position))), self._status(state)])
-
-    def _draw(self, pieces: dict[int, str]) -> list[str]:
-        grid = self.grid
-        texts = {divmod(cell, grid.columns): pieces.get(cell, ".") for cell in grid.cells} | grid.labels()
-        pitch = 1 + max(map(len, grid.letters))
-        lines = [""] * (grid.rows + 1)
-        for (row, column), text in sorted(texts.items()):
-            end = pitch * (column + grid.rows + 2) + grid.slant * row
-            lines[row + 1] += text.rjust(end - len(lines[row + 1]))
-        return dedent("\n".join(lines if self.first_row_on_top else lines[::-1])).splitlines()
+        board = write_board(self.grid, self.pieces(self.view(state.position)), self.first_row_on_top)
+        return "\n".join([*board, self._status(state)])
 
     def _status(self, state: State) -> str:
         fields = self.view(state.position)
@@ -147,3 +138,27 @@ class BoardGame(CompiledEnvironment):
             return "Drawn"
         winner = state.returns.index(1.0)
         return f"{SYMBOLS[winner ^ (fields['colour'] ^ fields['turns']) % 2]} (player {winner}) has won"
+
+    # Setting up a position.
+
+    def parse_state(self, text: str) -> State:
+        return self._reader.parse(text)
+
+    def count_turns(self, pieces: dict[int, str]) -> int | None:
+        """How many turns have led to these `pieces`, if they tell. It refuses counts that cannot arise."""
+        return self._reader.counts.turns(pieces)
+
+    def set_up(self, fields: Record, pieces: dict[int, str], task: str) -> Record:
+        """The `fields`, of which the common ones are filled, with the game's own. It may refuse the board.
+
+        `pieces` and `task` are as the methods of those names gave them. The task is empty after the end.
+        """
+        return self._reader.retracer.placed_in_turns(fields) if self._has_own_fields else fields
+
+    def result(self, fields: Record) -> float | None:
+        """WIN, DRAW or LOSS for the side that moved last, if the `fields` from `set_up` show an end."""
+        return self._reader.retracer.result(fields)
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return Reader(self)

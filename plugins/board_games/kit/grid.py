@@ -18,6 +18,7 @@ from ..vectors.bits import bitboard_layout
 from ..vectors.quads import AXES, pack_quad
 
 MAX_SIDE = 20
+NO_CELL = -1
 GO_LETTERS = ascii_lowercase.replace("i", "")
 
 # The axes, and the (row, column) step that goes ahead along each.

@@ -159,6 +159,18 @@ class Go(BoardGame):
         barred = np.flatnonzero(self.observe(self.position_of(fields), BLACK)[BARRED_PLANE])
         return super().pieces(fields) | dict.fromkeys(barred.tolist(), "-")
 
+    def set_up(self, fields: Record, pieces: dict[int, str], task: str) -> Record:
+        black, white = ([cell for cell, symbol in pieces.items() if symbol == side] for side in "XO")
+        fields = self.view(self.arrange(black, white, int(fields["colour"])).position)
+        fields["passes"] = {"move after a pass": 1, "": 2}.get(task, 0)
+        return fields
+
+    def result(self, fields: Record) -> float | None:
+        if fields["passes"] < 2:
+            return None
+        lead = self.score(replace(self.initial_state(), position=self.position_of(fields)))
+        return float(np.sign(lead if fields["colour"] == WHITE else -lead))
+
     def render(self, state: State) -> str:
         is_won = state.mover == NOBODY and any(state.returns)
         return super().render(state) + (f" by {abs(self.score(state)):g}" if is_won else "")

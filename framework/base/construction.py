@@ -2,9 +2,10 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from typing import Any, get_type_hints
 
+from . import suiting
 from .errors import UsageError
 from .given import Given, Making, attributes_of, digest_of, without_seats
 
@@ -61,9 +62,9 @@ def taking_values(init: Callable[..., None]) -> Callable[..., None]:
 
 def _from_values(component: Any, values: dict[str, Any], init: Callable[[Any], None]) -> None:
     factory = type(component)
-    values, seats = without_seats(values)
-    with Given.within(factory.kind, seats).offered():
-        init(schema_of(factory).checked(catalogue.defaults(factory) | values, f"{factory.kind}."))
-    component._making = component._making._replace(seats=seats)
+    plain, seats = without_seats(values)
+    with Given.within(factory.kind, seats).offered(), suiting.noting() as suitable:
+        init(schema_of(factory).checked(catalogue.defaults(factory) | plain, f"{factory.kind}."))
+    component._making = component._making.of(seats, suitable, partial(factory, **values))
     if name := catalogue.name(factory):
         component.name = name

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from copy import copy
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from .errors import UsageError
@@ -26,6 +26,13 @@ class Making(NamedTuple):
     seats: Mapping[str, "Component"] = {}  # the objects for which configs stand in its options, by key
     attributes: Mapping[str, Any] = {}  # as `__init__` or the last run has left them
     assigned: Mapping[str, str] = {}  # a digest of each attribute that was assigned before that run
+    suitable: frozenset[str] = frozenset()  # the configs of its defaults that depend on the environment
+    again: "partial[Component] | None" = None  # makes it anew, if there are such configs
+
+    def of(self, seats: Mapping[str, "Component"], suitable: set[str], again: "partial[Component]") -> Self:
+        """With what is known of a component that was made from its options' values."""
+        paths = frozenset(suitable.union(*(own._making.suitable for own in seats.values())))
+        return self._replace(seats=seats, suitable=paths, again=again if paths else None)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """Turns overrides into a config with Hydra, leaving the caller's own Hydra state alone."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, cast
@@ -20,12 +20,13 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from ..base import construction
+from ..base import construction, given, suiting
 from ..base.errors import UsageError, notify, suggest
 from ..registry import KINDS, registry
 from .drawings import check_drawings
 from .hydra_private import ConfigLoaderImpl, ConfigRepository, ConfigSearchPathImpl, SourcesRegistry
 from .overrides import key_of, leaves, parsable
+from .suited import env_of, suited_options
 
 CONFIG_PATH = "pkg://framework.conf"
 GROUPS = (*KINDS, "experiment")
@@ -94,10 +95,40 @@ class _Repository(ConfigRepository):
         found = super().load_config(config_path)
         check_drawings(found, config_path)
         if found and not config_path.startswith("hydra/"):
+            for options in suited_options(self.get_sources(), config_path, suiting.env()):
+                found.config.merge_with(options)
             _spell_out_parts(found.config)
         if found and config_path.startswith("experiment/") and not found.header.get("package"):
             found.header["package"] = "_global_"
         return found
+
+
+class _Loader(ConfigLoaderImpl):
+    def load_configuration(self, *arguments: Any, **keywords: Any) -> DictConfig:
+        """Only a composed config tells the environment, so defaults that suit it take a second pass."""
+        with suiting.noting() as suitable:
+            config = super().load_configuration(*arguments, **keywords)
+        if suitable and suiting.env() is None:
+            named = {key: _resolved(config, key) for key in ("env", "agent")}
+            env = env_of(named, given.current().objects.get("env"))
+            if self.has_suited(suitable, env):
+                with suiting.to(env):
+                    return super().load_configuration(*arguments, **keywords)
+        return config
+
+    def has_suited(self, config_paths: Iterable[str], env: dict[str, Any] | None) -> bool:
+        """Whether any of these configs has other defaults for this `env`."""
+        return any(suited_options(self.get_sources(), path, env) for path in config_paths)
+
+
+def _resolved(config: DictConfig, key: str) -> Any:
+    """As far as that is possible before the job has its folder. The job names what is wrong."""
+    node = OmegaConf.select(config, key, throw_on_resolution_failure=False)
+    if not isinstance(node, DictConfig):
+        return node
+    with suppress(OmegaConfBaseException):
+        return OmegaConf.to_container(node, resolve=True)
+    return OmegaConf.to_container(node)
 
 
 def _spell_out_parts(config: Any) -> None:
@@ -120,7 +151,7 @@ class Composer:
         if self.config_dir:
             search_path.append("command-line", f"file://{self.config_dir}")
         search_path.append("schema", "structured://")
-        self.loader = ConfigLoaderImpl(search_path)
+        self.loader = _Loader(search_path)
         self.loader.repository = _Repository(search_path)
 
     def options(self, group: str) -> list[str]:

@@ -1,11 +1,12 @@
 """A component's defaults: those of its YAML, and those that it inherits from a class that a plugin offers."""
 
 import inspect
+import json
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..base import construction
+from ..base import construction, suiting
 from ..base.construction import schema_of
 from ..registry import KINDS, registry
 from .composition import Composer, plain
@@ -14,8 +15,11 @@ Node = dict[str, Any]
 
 
 def defaults(kind: str, name: str) -> Node:
-    """The config of `kind=name`."""
-    return _composed(kind, name, Path.cwd(), *registry().offers[kind].get(name, {}).values())
+    """The config of `kind=name`, for the environment of the job that is being built."""
+    place = Path.cwd(), *registry().offers[kind].get(name, {}).values()
+    general, suitable = _composed(kind, name, json.dumps({}), *place)
+    suiting.note(suitable)
+    return _composed(kind, name, json.dumps(suiting.env() or {}), *place)[0] if suitable else general
 
 
 def with_defaults(kind: str, config: Node) -> Node:
@@ -45,11 +49,13 @@ construction.catalogue = _Catalogue()
 
 
 @cache
-def _composed(kind: str, name: str, working_folder: Path, *offers: object) -> Node:
+def _composed(kind: str, name: str, env: str, working_folder: Path, *offers: object) -> tuple[Node, set[str]]:
+    """The defaults for an `env`, given as JSON, and those of their files that depend on the environment."""
     composer = Composer()
     if name not in (choices := composer.options(kind)):
         raise registry().unknown(kind, name, choices)
-    return plain(composer.compose([f"{'+' * (kind not in KINDS)}{kind}={name}"]))[kind]
+    with suiting.to(json.loads(env)), suiting.noting() as suitable:
+        return plain(composer.compose([f"{'+' * (kind not in KINDS)}{kind}={name}"]))[kind], suitable
 
 
 @cache

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, Self, Union, get_args, get_origin
@@ -12,7 +12,7 @@ from typing import Any, Literal, Self, Union, get_args, get_origin
 from pydantic import Field, create_model, field_validator
 
 from ..agents import Learner, Seat
-from ..base import given
+from ..base import given, suiting
 from ..base.construction import schema_of
 from ..base.errors import UsageError, suggest
 from ..base.given import Given, without_seats
@@ -26,6 +26,7 @@ from ..storage import MANIFEST, SavedAgent
 from ..tracking import Tracker
 from .defaults import Node, defaults, with_defaults
 from .overrides import leaves
+from .suited import env_of
 
 CHECKED = "checked"  # no field of Settings, where that name is a method's
 
@@ -95,10 +96,10 @@ def make(kind: str, name: str, /, **options: Any) -> Any:
     """
     if kind not in registry().kinds:
         raise UsageError(f"Unknown kind {kind!r}. {suggest(kind, registry().kinds)}")
-    options, seats = without_seats(options)
-    with Given.within(kind, seats).offered():
-        component = _build(kind, defaults(kind, name) | options)
-    component._making = component._making._replace(seats=seats)
+    values, seats = without_seats(options)
+    with Given.within(kind, seats).offered(), suiting.noting() as suitable:
+        component = _build(kind, defaults(kind, name) | values)
+    component._making = component._making.of(seats, suitable, partial(make, kind, name, **options))
     return component
 
 
@@ -122,7 +123,7 @@ def make_seat(config: Mapping[str, Any] | str, key: str) -> Seat:
 def build_job(config: Mapping[str, Any], vet: Callable[[Reaching], None] | None = None) -> Job:
     """The job of a config, whose `env` the caller closes. `vet` may refuse the options that reach out."""
     ingredients = Ingredients(vet)
-    with ingredients.noted(), ExitStack() as after_a_mistake:
+    with suiting.to(env_of(config)), ingredients.noted(), ExitStack() as after_a_mistake:
         for own in given.current().objects.values():
             _note_saved_seats(own.config())
         job = _assemble(config, ingredients, after_a_mistake)

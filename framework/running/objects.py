@@ -13,12 +13,14 @@ from typing import Any
 from pydantic_core import PydanticSerializationError
 
 from ..agents import Agent
-from ..base import given
-from ..base.errors import UsageError, suggest
+from ..base import given, suiting
+from ..base.errors import UsageError, notify, suggest
 from ..base.given import Given, assigned, attributes_of, digest_of, is_plain, name_of, with_inner
 from ..component import Component
+from ..config.composition import Composer
 from ..config.job import Job
 from ..config.overrides import key_of, leaves
+from ..config.suited import env_of
 from ..registry import KINDS, SEAT_KINDS, registry
 from ..storage import SavedAgent
 from .resuming import as_overrides, values_of
@@ -67,6 +69,30 @@ class Keywords:
                 own._making = own._making._replace(attributes=attributes_of(own), assigned=changes)
             if not was_checked and env.checks_every_call:
                 env.checks_every_call = False
+
+    def suit(self, config: Node, composer: Composer) -> None:
+        """Makes each object anew whose defaults are others for the environment of this `config`."""
+        env = env_of(config, self.objects.get("env"))
+
+        def suited(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {key: suited(own) for key, own in value.items()}
+            again = value._making.again if isinstance(value, Component) else None
+            if not (again and composer.loader.has_suited(value._making.suitable, env)):
+                return value
+            if not is_plain(value):
+                notify(
+                    f"{value.name} keeps its general defaults, since its options alone cannot make it anew."
+                )
+                return value
+            twin = again(**suited(again.keywords))
+            twin.name = value.name
+            return twin
+
+        with suiting.to(env):
+            self.objects = suited(self.objects)
+        for key, own in self.objects.items():
+            self.given.objects.update(with_inner(key, own))
 
     def placed(self, composed: Node, overrides: Sequence[str]) -> Node:
         """The config with each object in place of what a preset has put there, and under the `overrides`."""

@@ -67,6 +67,7 @@ def run_one(composer: Composer, overrides: list[str], keywords: Keywords | None 
             Consent(folder, [] if is_new else [*overrides, *keywords.consent()]),
         )
         if is_new:
+            keywords.suit(config, composer)
             job = build_job(keywords.placed(config, overrides))
             held.enter_context(closing(job.env))
             storage.make_folder(folder)
@@ -76,6 +77,7 @@ def run_one(composer: Composer, overrides: list[str], keywords: Keywords | None 
         else:
             stored = resumed(storage.stopped_config(folder), config, overrides)
             refuse_without(folder, (provenance.read(folder) or {}).get("objects", {}))
+            keywords.suit(stored, composer)
             changes = keywords.for_resume(folder, stored, config, overrides)
             job = job_in(folder, stored, consent)
             held.enter_context(closing(job.env))

@@ -6,7 +6,6 @@ import random
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
@@ -15,13 +14,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .base import mistakes
-from .base.display import Svg
+from .base.display import Svg, figure
 from .base.errors import UsageError
 from .base.exhibits import Exhibit, Frame
 from .base.movers import CHANCE as CHANCE
 from .base.movers import EVERYONE as EVERYONE
 from .base.movers import NOBODY as NOBODY
 from .base.seeds import derive_seed
+from .base.states import Position as Position
+from .base.states import State as State
 from .component import Component
 
 if TYPE_CHECKING:
@@ -30,24 +31,12 @@ if TYPE_CHECKING:
     from .compiled import Rules
 
 Action = Any  # an id where actions can be listed, else anything, such as text
-Position = Any  # whatever the rules keep; it is never changed in place
 
 # The attributes that `rules` is built from.
 BUILT_INTO_RULES = {
     *("players", "actions", "simultaneous", "chance", "noisy", "keyed", "observation_shape", "win_lose_draw"),
     *("discount", "move_limit", "checks_every_call", "functions", "setup", "state_layout", "tail_length"),
 }
-
-
-@dataclass(frozen=True, slots=True)
-class State:
-    """A moment of an episode. Chance has already moved, so a player is to move or it is over."""
-
-    position: Position
-    mover: int
-    returns: tuple[float, ...]  # each player's rewards so far, undiscounted
-    moves: int
-    seed: int  # of what chance does next
 
 
 class Environment(Component, ABC):
@@ -181,7 +170,7 @@ class Environment(Component, ABC):
         """The cells of the picture that a player clicks, in order, for a legal action. There may be none."""
         return ()
 
-    def sides(self, state: State) -> tuple[str, ...]:
+    def side_names(self, state: State) -> tuple[str, ...]:
         """For each player, the name of its side in this state, such as "Black"."""
         return tuple(f"Player {player}" for player in range(self.players))
 
@@ -196,6 +185,10 @@ class Environment(Component, ABC):
     def measure(self, state: State) -> dict[str, float]:
         """The environment's own metrics of a finished episode."""
         return {}
+
+    def _repr_html_(self) -> str | None:
+        """A notebook shows the start, unless that would reset a world outside."""
+        return figure(self.svg(self.initial_state()), repr(self)) if self.simulated else None
 
     # Play.
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -77,5 +78,12 @@ class Result:
         return Table(self.title, ("metric", "value", "95% interval"), rows)
 
     def __str__(self) -> str:
-        texts = [exhibit for exhibit in self.exhibits if isinstance(exhibit, Text)]
-        return "\n\n".join(map(str, [*texts, self.table(), f"Saved in {self.folder}"]))
+        return "\n\n".join(map(str, [*self._summary(), f"Saved in {self.folder}"]))
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        parts = [exhibit._repr_html_() for exhibit in self._summary()]
+        parts.append(f"<p>Saved in <code>{escape(str(self.folder))}</code></p>")
+        return {"text/plain": str(self), "text/html": "".join(parts)}
+
+    def _summary(self) -> list[Text | Table]:
+        return [*(exhibit for exhibit in self.exhibits if isinstance(exhibit, Text)), self.table()]

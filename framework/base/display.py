@@ -51,3 +51,8 @@ class Svg(str):
 
     def _repr_svg_(self) -> str:
         return str(self)
+
+
+def figure(picture: Svg, caption: str) -> str:
+    """The HTML of a picture with a line of text under it."""
+    return f"<div>{picture}<p>{escape(caption)}</p></div>"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from html import escape
 from textwrap import indent
 from typing import TYPE_CHECKING
 
@@ -49,6 +50,13 @@ class Table:
         padded = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
         return "\n  ".join([self.title, *padded])
 
+    def _repr_html_(self) -> str:
+        def row(cells: Sequence[str], tag: str) -> str:
+            return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
+
+        head, body = row(self.header, "th"), "".join(row(cells, "td") for cells in self.rows)
+        return f"<p><b>{escape(self.title)}</b></p><table><thead>{head}</thead><tbody>{body}</tbody></table>"
+
 
 @dataclass(frozen=True)
 class Text:
@@ -59,6 +67,9 @@ class Text:
 
     def __str__(self) -> str:
         return f"{self.title}\n{indent(self.text, '  ')}"
+
+    def _repr_html_(self) -> str:
+        return f"<p><b>{escape(self.title)}</b></p><pre>{escape(self.text)}</pre>"
 
 
 Exhibit = Plot | Replay | Replays | Table | Text

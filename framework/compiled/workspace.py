@@ -9,6 +9,7 @@ import numpy as np
 
 from ..base import mistakes
 from ..base.errors import RulesError, UsageError
+from ..base.states import note_stamp
 from ..environment import Position
 from .building import Guards, addresses
 from .checked import pass_once
@@ -65,6 +66,7 @@ class CompiledRules(Rules):
         is_light = guards is Guards.LIGHT
         self.direct_addresses = addresses(env, functions, Guards.THOROUGH) if is_light else self.addresses
         self.stamp = sha256(f"{type(env).__name__}{env.options!r}".encode()).digest()[:8]
+        note_stamp(self.stamp, env)
         # Threads work on copies, which a later change of a field would not reach. So numpy must refuse it.
         frozen = np.array([env.setup])
         frozen.flags.writeable = False

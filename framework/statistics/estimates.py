@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -31,6 +31,10 @@ class Estimate(NamedTuple):
             digits = decimals + math.floor(math.log10(max(abs(self.low), abs(self.high))))
             style = f".{max(0, decimals)}f" if width > 1e-9 else f".{max(0, digits)}e"
         return f"{self.value:{style}}", f"[{self.low:{style}}, {self.high:{style}}]"
+
+    def _repr_pretty_(self, printer: Any, is_cycle: bool) -> None:
+        """For a notebook, which also uses it inside a list or a dict."""
+        printer.text(" ".join(self.formatted()))
 
 
 class Unvaried(Estimate):

@@ -33,6 +33,11 @@ def circle(centre: complex, radius: float, attributes: str = "") -> str:
     return f'<circle cx="{x}" cy="{y}" r="{radius:g}"{attributes and " "}{attributes}/>'
 
 
+def box(centre: complex, width: float, height: float, radius: float, attributes: str) -> str:
+    x, y = xy(centre - complex(width, height) / 2).split()
+    return f'<rect x="{x}" y="{y}" width="{width:g}" height="{height:g}" rx="{radius:g}" {attributes}/>'
+
+
 def text(centre: complex, words: str, size: float, attributes: str = "") -> str:
     """Converters disagree on `dominant-baseline`, so the baseline is placed by hand."""
     x, y = xy(centre + 0.35j * size).split()

@@ -96,7 +96,7 @@ class BoardGame(CompiledEnvironment):
     def symbol_to_move(self, state: State) -> str:
         return SYMBOLS[self.view(state.position)["colour"]]
 
-    def sides(self, state: State) -> tuple[str, ...]:
+    def side_names(self, state: State) -> tuple[str, ...]:
         fields = self.view(state.position)
         has_swapped = (fields["colour"] ^ fields["turns"]) % 2
         return tuple(self.look.side(SYMBOLS[player ^ has_swapped]).name for player in range(2))
@@ -120,6 +120,8 @@ class BoardGame(CompiledEnvironment):
         moves: Sequence[Move] = (),
         variation: Sequence[Action] = (),
     ) -> Svg:
+        if self._painter.canvas.look is not self.look:
+            del self._painter
         return self._painter.svg(state, last, moves, variation)
 
     @cached_property

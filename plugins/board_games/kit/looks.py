@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+INK = "#222428"
 PAWN = (
     "M-11 15v-2.5c0-3.5 6-4 7.5-13.5h-3.5v-2.5l4-1.8a6 6 0 1 1 6 0l4 1.8v2.5h-3.5"
     "c1.5 9.5 7.5 10 7.5 13.5v2.5z"
@@ -26,8 +27,8 @@ class Piece(NamedTuple):
     ink: str = "#fff"  # of a number or a mark on it
 
 
-BLACK_STONE = Piece("Black", "#222428", "#0c0d0f")
-WHITE_STONE = Piece("White", "#fbfaf6", "#55524b", ink="#222428")
+BLACK_STONE = Piece("Black", INK, "#0c0d0f")
+WHITE_STONE = Piece("White", "#fbfaf6", "#55524b", ink=INK)
 
 
 class Look(NamedTuple):
@@ -72,12 +73,12 @@ FELT = Look(board="#2c8a57", lines="#175636", rim="#1d4a33", ink="#d5ebdd")
 FRAME = Look("holes", board="#e8eefa", lines="#1b4396", rim="#2a5cc4", ink="#e8eefa").with_pieces(
     {
         "X": Piece("Red", "#e5403a", "#b22722", radius=15, outline_width=3),
-        "O": Piece("Yellow", "#fad038", "#d5a312", radius=15, outline_width=3, ink="#222428"),
+        "O": Piece("Yellow", "#fad038", "#d5a312", radius=15, outline_width=3, ink=INK),
     }
 )
 PAPER = Look(board="#fdfcf8", lines="#9b978c", rim="#ebe8df", ink="#6b675d").with_pieces(
     {
-        "X": Piece("X", "none", "#d2423a", CROSS, outline_width=4.5, ink="#222428"),
-        "O": Piece("O", "none", "#2a69c4", radius=11.5, outline_width=4.5, ink="#222428"),
+        "X": Piece("X", "none", "#d2423a", CROSS, outline_width=4.5, ink=INK),
+        "O": Piece("O", "none", "#2a69c4", radius=11.5, outline_width=4.5, ink=INK),
     }
 )

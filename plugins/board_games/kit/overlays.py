@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 from framework import Action, Move, State
 
-from .canvas import Canvas, circle, outline, paint, text, unit, xy
-from .looks import Piece
+from .canvas import Canvas, box, circle, outline, paint, text, unit, xy
+from .looks import INK, Piece
 
 if TYPE_CHECKING:
     from .game import BoardGame
 
-INK, BEST = "#15181c", "#58d3f7"
+BEST = "#58d3f7"
 # By the value that a move gives away against the best one.
 COLOURS = ((0.03, "#6fd66f"), (0.08, "#b9e05a"), (0.16, "#f5e04e"), (0.32, "#f9a843"), (math.inf, "#f4736a"))
 UNVALUED = "#cfd6de"
@@ -33,7 +33,8 @@ def candidates(game: "BoardGame", canvas: Canvas, state: State, moves: Sequence[
     discs: dict[int, str] = {}
     remarks: list[str] = []
     for rank, move in enumerate(moves):
-        if rank and not (move.proof is not None or (_figures(move) and _weight(move) >= least)):
+        is_faint = _weight(move) < least and (move.visits or move.value is None) and move.proof is None
+        if rank and (is_faint or not _figures(move)):
             continue
         cells = game.action_cells(state, move.action)
         points, colour = [canvas.centres[cell] for cell in cells], _colour(move, top) if rank else BEST
@@ -44,10 +45,14 @@ def candidates(game: "BoardGame", canvas: Canvas, state: State, moves: Sequence[
         elif len(cells) > 1:
             if len(arrows) < MOST_ARROWS:
                 width = 3 + 3 * math.sqrt(_weight(move) / most if most else 1)
-                arrows.append(_arrow(points, colour, INK, width, 14, has_head=cells[0] in pieces))
-                discs.setdefault(cells[-1], _disc(points[-1], 14, move, colour))
+                is_capture = cells[-1] in pieces  # then the figures stand further on, so that the piece shows
+                gap, place = (
+                    (4, points[-1] + 15 * unit(points[-1] - points[-2])) if is_capture else (14, points[-1])
+                )
+                arrows.append(_arrow(points, colour, INK, width, gap, has_head=cells[0] in pieces))
+                discs.setdefault(cells[-1], _disc(place, 14, move, colour))
         elif len(discs) < MOST_DISCS:
-            discs[cells[0]] = _disc(points[0], 17.5, move, colour)
+            discs[cells[0]] = _disc(points[0], 17.5, move, colour, is_square=canvas.look.cells == "holes")
         elif len(dots) < MOST_DOTS:
             dots.append(circle(points[0], 6, f'fill="{colour}" stroke="{INK}" stroke-width=".5"'))
     return [*dots, *reversed(arrows), *discs.values()], remarks
@@ -100,12 +105,18 @@ def _figures(move: Move) -> list[str]:
     if move.proof is not None:
         figures.append("win" if move.proof > 0 else "loss" if move.proof < 0 else "draw")
     elif move.value is not None:
-        figures.append(f"{move.value:+z.2f}".replace("-", "\N{MINUS SIGN}"))
+        figures.append(_signed(move.value))
+    elif move.at_most is not None:
+        figures.append("\N{LESS-THAN OR EQUAL TO}" + _signed(move.at_most).replace("0.", "."))
     elif not move.visits and move.share:
         figures.append(f"{move.share:.0%}")
     if move.visits:
         figures.append(_short(move.visits))
     return figures
+
+
+def _signed(value: float) -> str:
+    return f"{value:+z.2f}".replace("-", "\N{MINUS SIGN}")
 
 
 def _short(count: int) -> str:
@@ -122,10 +133,11 @@ def _blank(piece: Piece, centre: complex) -> str:
     return circle(centre, piece.radius, paint(piece))
 
 
-def _disc(centre: complex, radius: float, move: Move, colour: str) -> str:
+def _disc(centre: complex, radius: float, move: Move, colour: str, is_square: bool = False) -> str:
+    """In a hole a disc of its colour would pass for a piece, so there it is square."""
     figures, size = _figures(move), round(0.64 * radius, 1)
     ring = 'stroke="#0b5fa5" stroke-width="2.4"' if colour == BEST else f'stroke="{INK}" stroke-width=".7"'
-    parts = [circle(centre, radius, f'fill="{colour}" {ring}')]
+    parts = [box(centre, 2 * radius, 2 * radius, 5 if is_square else radius, f'fill="{colour}" {ring}')]
     if figures:
         parts.append(text(centre - 0.36j * size * (len(figures) - 1), figures[0], size, 'font-weight="bold"'))
     parts += [text(centre + 0.68j * size, visits, round(0.85 * size, 1)) for visits in figures[1:]]

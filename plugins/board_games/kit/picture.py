@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from framework import Action, Move, State, Svg, UsageError
 
-from .canvas import FONT, Canvas, circle, outline, paint, text
+from .canvas import FONT, Canvas, box, circle, outline, paint, text
+from .looks import INK
 from .overlays import Drawn, candidates, numbered
 
 if TYPE_CHECKING:
@@ -71,7 +72,7 @@ class Painter:
         """A symbol that the look does not know is written on its owner's piece, or on the bare cell."""
         look, owners, elements = self.canvas.look, self.game.owners(self.game.view(state.position)), []
         for cell in cells:
-            centre, ink = self.canvas.centres[cell], "#222428"
+            centre, ink = self.canvas.centres[cell], INK
             if cell in owners:
                 piece = look.side(owners[cell])
                 elements.append(outline(piece, centre, paint(piece)))
@@ -101,12 +102,8 @@ class Painter:
         centre = self.canvas.remark_at
         room = 2 * min(centre.real, self.canvas.width - centre.real) - 16
         remark = shorten(remark, int(room / REMARK_LETTER), placeholder=" \N{HORIZONTAL ELLIPSIS}")
-        width = REMARK_LETTER * len(remark) + 14
-        return [
-            f'<rect x="{centre.real - width / 2:.0f}" y="{centre.imag - 8:.0f}" width="{width}" height="16" '
-            'rx="8" fill="#fff" stroke="#15181c" stroke-width=".6"/>',
-            text(centre, remark, REMARK_SIZE, 'fill="#15181c"'),
-        ]
+        pill = box(centre, REMARK_LETTER * len(remark) + 14, 16, 8, f'fill="#fff" stroke="{INK}"')
+        return [pill, text(centre, remark, REMARK_SIZE, f'fill="{INK}"')]
 
     def _new_hit_shapes(self, landings: tuple[int, ...]) -> str:
         """Where pieces fall, each cell stands for the one in which its column's next piece lands."""

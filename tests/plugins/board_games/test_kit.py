@@ -41,6 +41,7 @@ from framework.plugins.board_games import (
 from tests.conftest import ROOT
 
 from .play import game, played
+from .test_parse_state import assert_reads_its_games
 
 
 @inline
@@ -98,6 +99,15 @@ def test_the_game_of_y_keeps_the_contract_and_has_the_symmetries_of_a_triangle()
     testing.check_environment(env)
     assert len(env.symmetries()) == 6
     assert played(env, "a1 a2 b1 b2 c1 c2 d1 a3 e1").returns == (1, -1)
+
+
+def test_a_game_of_an_outsider_is_read_from_text_and_drawn():
+    grid = Grid(5, 5, (ROW, COLUMN, ANTIDIAGONAL), lambda row, column: row + column < 5)
+    env = Linking(grid, bottom, lambda row, column: column == 0, lambda row, column: row + column == 4)
+    assert_reads_its_games(env)
+    won = env.parse_state("./../O../OOO./XXXXX")
+    assert won.returns == (1, -1)
+    assert (env.svg(won).count("data-cell"), env.svg(won).count("<circle")) == (15, 9)
 
 
 def test_a_symmetry_of_the_board_is_dropped_if_it_changes_results():

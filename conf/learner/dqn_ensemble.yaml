@@ -4,6 +4,7 @@ steps: 3e6  # moves played, over all worlds
 members: 4
 voting: mean_q  # mean_q, or the published product of (1 + softmax)
 
+network: null  # any other network, in place of the one that the next three options describe
 hidden: [256, 128]  # widths of the dense layers
 channels: []  # widths of 3x3 convolutions before them, for observations made of planes
 dueling: true
@@ -16,6 +17,10 @@ warmup_steps: 1e4  # no updates before these
 replay_size: 2e5
 batch_size: 128  # of each member
 
+prioritised: false  # replay the moves with large TD errors more often
+priority_exponent: 0.6  # a move is drawn in proportion to its absolute TD error to this power
+importance_exponent: 0.4  # of the weights that correct for that; it rises linearly to 1
+
 discount: null  # null is the environment's
 n_step: 3
 double: true
@@ -27,9 +32,12 @@ max_gradient_norm: null
 
 epsilon: 0.02  # reached linearly from 1
 exploration_share: 0.1  # of the steps, until then
+random_repeats: 1  # a random action is held for 1 to this many moves, which carries the agent further
 stuck_memory: false  # restart a stuck agent with more exploration, and replay those moves apart
 
 curve_points: 10  # greedy trials for the learning curve
 curve_episodes: 32
+keep_best: false  # keep the agent of the curve's best point, and not the last
 accelerator: cpu  # cpu, gpu, cuda, mps or auto
 precision: 32-true  # or bf16-mixed
+trainer: {}  # for Lightning's Trainer, as in learner.trainer.profiler=simple

@@ -6,14 +6,29 @@ from framework import Factory, hookimpl, lazy_exports
 
 if TYPE_CHECKING:
     from .agent import QAgent
+    from .distillation import DistillModule
     from .learners import Distill, Dqn
-    from .shaping import ShapesRewards
-    from .upright import StandsUpright
-    from .values import QNetwork
+    from .module import DqnModule
+    from .networks import Ensemble, QNetwork
+    from .options import DistillOptions, DqnOptions
+    from .replay import Transitions
+    from .values import value_of
 else:
     __getattr__ = lazy_exports(__name__)
 
-__all__ = ["Distill", "Dqn", "QAgent", "QNetwork", "ShapesRewards", "StandsUpright"]
+__all__ = [
+    "Distill",
+    "DistillModule",
+    "DistillOptions",
+    "Dqn",
+    "DqnModule",
+    "DqnOptions",
+    "Ensemble",
+    "QAgent",
+    "QNetwork",
+    "Transitions",
+    "value_of",
+]
 
 
 @hookimpl

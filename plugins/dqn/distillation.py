@@ -10,7 +10,7 @@ from .agent import QAgent
 from .module import DqnModule
 from .options import DistillOptions
 from .replay import Transitions
-from .values import divergence_gradient
+from .values import divergence
 
 
 class DistillModule(DqnModule):
@@ -27,7 +27,6 @@ class DistillModule(DqnModule):
         _, votes = self._teacher.consult(self.collector.view)
         return (votes / self.options.temperature).softmax(-1).numpy()
 
-    def loss_gradient(self, values: Tensor, batch: Transitions[Tensor], errors: Tensor) -> Tensor:
-        temperature = self.options.temperature
-        copying = divergence_gradient(batch.soft_targets, values / temperature, batch.masks) / temperature
-        return copying + super().loss_gradient(values, batch, errors) if self.options.td else copying
+    def loss(self, batch: Transitions[Tensor], values: Tensor, targets: Tensor) -> Tensor:
+        copying = divergence(batch.soft_targets, values / self.options.temperature, batch.masks)
+        return copying + super().loss(batch, values, targets) if self.options.td else copying

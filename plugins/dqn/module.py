@@ -1,38 +1,46 @@
-"""DQN as a Lightning module. The members train in one batched network, each on its own samples."""
+"""DQN as a Lightning module. Each member of the ensemble learns from samples of its own."""
 
 import copy
 import math
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from pytorch_lightning.utilities.types import OptimizerLRScheduler
 from torch import Tensor
+from torch.nn import functional
 
 from framework import Environment, Run, UsageError, derive_seed
-from framework.compiled import Array, Batch, layout
-from framework.statistics import mean
+from framework.compiled import Array, layout
 
-from ..neural import SlicedModule
+from ..neural import EpisodicModule, Upright, legal_only
 from .agent import QAgent
 from .collector import Collector
-from .encoding import encoding_of
-from .networks import clipped, descend
+from .migration import migrate_checkpoint
+from .networks import Ensemble
 from .options import DqnOptions
 from .replay import Transitions
-from .upright import Upright
-from .values import QNetwork, td_gradient, td_targets
+from .values import value_of
 
 UPDATES_PER_SLICE = 50
 MOVES_PER_SLICE = 1000
-MAX_GROUP = 8
+MAX_GROUP = 8  # batches that the target network values in one pass
 SMALL = 10**7  # multiplications in a pass over a batch
 
-# Our own counters, since Lightning's global_step counts calls of the optimiser. The size of the TD error
-# is summed between points of the learning curve.
-COUNTS = layout(steps=np.int64, updates=np.int64, points=np.int64, errors=np.int64, error=np.float64)
+COUNTS = layout(steps=np.int64, updates=np.int64)
 
 
-class DqnModule(SlicedModule):
+class DqnModule(EpisodicModule):
+    """A subclass replaces `targets`, `loss` or `configure_optimizers`.
+
+    Tensors have the shape [members, batch], or [members, batch, actions] if they hold every action's value.
+    """
+
+    options: DqnOptions
+    layout = 2
+
     def __init__(
         self,
         env: Environment,
@@ -41,42 +49,56 @@ class DqnModule(SlicedModule):
         upright: Upright | None = None,
         soft_targets: int = 0,
     ) -> None:
-        super().__init__()
-        self.env, self.options, self.run = env, options, run
-        self.total_steps = options.steps
-        shape, seed = list(env.observation_shape), derive_seed(run.seed, "network")
-        self.online = QNetwork(
-            options.members, shape, env.actions, options.channels, options.hidden, options.dueling, seed
-        )
-        self.is_small = not options.channels and self.online.body.flat.numel() * options.batch_size < SMALL
+        super().__init__(env, options, run)
+        self.online = Ensemble.of(env, options, derive_seed(run.seed, "network"))
         self.target = copy.deepcopy(self.online).requires_grad_(False)
+        weights = sum(parameter.numel() for parameter in self.online.parameters())
+        has_planes = options.channels if options.network is None else len(env.observation_shape) > 1
+        self.is_small = not has_planes and weights * options.batch_size < SMALL
         upright = upright or Upright.of(env, options.upright)
-        self.encoding = encoding_of(env)
         self.agent = QAgent(
             self.online, upright, options.voting, options.reward_scale, env.config(), encoding=self.encoding
         )
-        self.collector = Collector(env, options, upright, soft_targets, run.seed)
-        # While the targets do not depend on the online network, several batches get theirs in one pass.
-        self._group = (
-            1 if options.double else math.gcd(options.round_updates, options.target_updates, MAX_GROUP)
-        )
+        self.collector = Collector(self.episodes, options, upright, soft_targets, run.seed)
+        # No draw of a uniform replay depends on the update before it.
+        sharing = math.gcd(options.round_updates, options.target_updates, MAX_GROUP)
+        self._group = 1 if options.prioritised else sharing
         self._sampled = self.collector.replay.new_batch(options.members, self._group * options.batch_size)
         self._tensors = [torch.from_numpy(array) for array in self._sampled]
         self._no_soft_targets = np.zeros((options.worlds, 0), np.float32)
         self._counts = np.zeros(1, COUNTS)
         self.count = self._counts[0]
 
-    def configure_optimizers(self) -> torch.optim.Optimizer:
-        return torch.optim.Adam(self.online.parameters(), self.options.learning_rate, fused=True)
+    def targets(self, batch: Transitions[Tensor], next_values: Tensor) -> Tensor:
+        """r + discount * Q(s', a') for the best legal a'. `next_values` are the target network's Q(s', .)."""
+        choosing = self.online(batch.next_observations) if self.options.double else next_values
+        best = legal_only(choosing, batch.next_masks).argmax(-1)
+        return batch.rewards + batch.discounts * value_of(best, next_values)
 
-    def targets(self, batch: Transitions[Tensor]) -> Tensor:
-        valuing = self.target.forward(batch.next_observations)
-        choosing = self.online.forward(batch.next_observations) if self.options.double else valuing
-        return td_targets(batch.rewards, batch.discounts, choosing, valuing, batch.next_masks).unsqueeze(-1)
+    def loss(self, batch: Transitions[Tensor], values: Tensor, targets: Tensor) -> Tensor:
+        """The loss of each sample. `values` are the online network's Q(s, .)."""
+        return functional.huber_loss(value_of(batch.actions, values), targets, reduction="none")
 
-    def loss_gradient(self, values: Tensor, batch: Transitions[Tensor], errors: Tensor) -> Tensor:
-        """How each member's loss changes with its values, given their n-step errors."""
-        return td_gradient(values, batch.actions, errors)
+    def update(self, batch: Transitions[Tensor], next_values: Tensor) -> tuple[Tensor, Tensor]:
+        """One step of gradient descent. Returns the mean loss of a member, and each sample's TD error."""
+        with torch.no_grad():
+            targets = _per_sample(self.targets(batch, next_values), batch, "targets")
+        with self.learning(self.online):
+            values = self.online(batch.observations)
+            losses = _per_sample(self.loss(batch, values, targets), batch, "loss")
+            loss = (batch.weights * losses).sum()  # the sum of the members' weighted means
+            self.descend(loss)
+        return loss.detach() / self.options.members, value_of(batch.actions, values.detach()) - targets
+
+    def configure_optimizers(self) -> OptimizerLRScheduler:
+        """Schedulers take a step after each round of updates."""
+        adam = torch.optim.Adam(self.online.parameters(), self.options.learning_rate, fused=True)
+        falling = torch.optim.lr_scheduler.LambdaLR(adam, lambda _: self.options.rate_factor(self.progress))
+        return [adam], [falling]
+
+    def limit_gradients(self) -> None:
+        if self.options.max_gradient_norm is not None:
+            self.online.clip_gradients(self.options.max_gradient_norm)
 
     def soft_targets(self) -> NDArray[np.float32]:
         """What the replay should keep of the current states besides their observations."""
@@ -86,82 +108,79 @@ class DqnModule(SlicedModule):
     def steps_done(self) -> int:
         return int(self.count["steps"])
 
-    def train_slice(self) -> None:
-        with torch.inference_mode(not self.options.channels):  # only convolutions need autograd
-            self._train_rounds()
+    @property
+    def progress(self) -> float:
+        """The share of the steps that have been played."""
+        return min(1, self.steps_done / self.options.steps)
 
-    def _train_rounds(self) -> None:
+    def train_slice(self) -> None:
         options = self.options
         rounds = min(UPDATES_PER_SLICE // options.round_updates, MOVES_PER_SLICE // options.round_moves)
         for _ in range(max(1, rounds)):
-            for _ in range(options.round_moves):
-                self._move()
+            self._play()
             if self.steps_done >= min(options.warmup_steps, options.steps):
-                self._set_learning_rate()
-                for _ in range(options.round_updates // self._group):
-                    self._update_group()
-            if self.steps_done * options.curve_points >= (self.count["points"] + 1) * options.steps:
-                self._log_point()
-            if self.steps_done >= options.steps:
+                self._learn()
+            self.log_point_if_due()
+            if self.is_finished:
                 break
 
     def arrays(self) -> dict[str, Array]:
-        return {"counts": self._counts, **self.collector.arrays()}
+        return {"counts": self._counts, **self.episodes.arrays(), **self.collector.arrays()}
 
     def on_restored(self) -> None:
         self.collector.on_restored()
 
-    def _move(self) -> None:
-        """Each member plays its own share of the worlds."""
-        options, observations = self.options, self.collector.view.observations
-        explored = self.steps_done / max(1, options.exploration_share * options.steps)
-        epsilon = max(options.epsilon, 1 - explored * (1 - options.epsilon))
-        shares = torch.from_numpy(observations.reshape(options.members, -1, observations.shape[1]))
-        values = self.online.forward(shares.to(self.device)).cpu().numpy()
-        self.collector.step(values.reshape(options.worlds, -1), epsilon, self.soft_targets())
-        self.count["steps"] += options.worlds
+    def migrate(self, saved: dict[str, Any]) -> None:
+        migrate_checkpoint(saved, self.online)
 
-    def _set_learning_rate(self) -> None:
-        """Constant for half the run, then falling in a line."""
-        first, last = self.options.learning_rate, self.options.final_learning_rate
-        if last is not None:
-            fallen = min(1, max(0, 2 * self.steps_done / self.options.steps - 1))
-            self.trainer.optimizers[0].param_groups[0]["lr"] = first + fallen * (last - first)
+    @torch.inference_mode()
+    def _play(self) -> None:
+        """A round's moves. Each member plays its own share of the worlds."""
+        options = self.options
+        for _ in range(options.round_moves):
+            epsilon, observations = options.epsilon_at(self.progress), self.collector.view.observations
+            shares = torch.from_numpy(observations.reshape(options.members, -1, observations.shape[1]))
+            values = self.online(shares.to(self.device)).cpu().numpy()
+            self.collector.step(values.reshape(options.worlds, -1), epsilon, self.soft_targets())
+            self.count["steps"] += options.worlds
+        self.log("epsilon", epsilon)
 
-    def _update_group(self) -> None:
-        options, online, optimiser = self.options, self.online, self.trainer.optimizers[0]
-        size = options.batch_size
-        if self.count["updates"] % options.target_updates == 0:
-            self.target.load_state_dict(self.online.state_dict())
-        for index in range(self._group):
-            self.collector.sample(self._sampled, index * size)
-        group = Transitions(*(tensor.to(self.device) for tensor in self._tensors))
-        for targets, *columns in zip(
-            *(part.split(size, 1) for part in (self.targets(group), *group)), strict=True
-        ):
-            batch = Transitions(*columns)
-            values, backward = online.forward_and_back(batch.observations)
-            errors = values.gather(-1, batch.actions.unsqueeze(-1)) - targets
-            descend(
-                optimiser,
-                clipped(backward(self.loss_gradient(values, batch, errors)), options.max_gradient_norm),
-            )
-        self.count["updates"] += self._group
-        self.count["errors"] += 1
-        self.count["error"] += errors.abs().mean().item()
-        if not math.isfinite(self.count["error"]):
+    def _learn(self) -> None:
+        """A round's updates."""
+        for batch, next_values in self._batches():
+            loss, errors = self.update(batch, next_values)
+            self.count["updates"] += 1
+            if self.options.prioritised:
+                self.collector.prioritise(errors.cpu().numpy())
+        self.step_schedulers()
+        if not math.isfinite(error := errors.abs().mean().item()):
             raise UsageError("Training diverged: the values are not finite. Lower learner.learning_rate.")
+        self.log("loss", loss)
+        self.log("td_error", error)
 
-    def _log_point(self) -> None:
-        """Greedy play on episodes of its own, which leaves every stream of training untouched."""
-        env = self.env
-        batch = Batch(
-            env, [derive_seed(self.run.seed, "curve", index) for index in range(self.options.curve_episodes)]
+    def _batches(self) -> Iterator[tuple[Transitions[Tensor], Tensor]]:
+        """A round's batches, each with the target network's values of its next observations."""
+        options, size = self.options, self.options.batch_size
+        for _ in range(options.round_updates // self._group):
+            if self.count["updates"] % options.target_updates == 0:
+                self.target.load_state_dict(self.online.state_dict())
+            for index in range(self._group):
+                self.collector.sample(self._sampled, index * size, self.progress)
+            group = Transitions(*(tensor.to(self.device) for tensor in self._tensors))
+            next_values = self.target(group.next_observations)
+            if self._group == 1:
+                yield group, next_values
+                continue
+            parts = (tensor.chunk(self._group, dim=1) for tensor in (next_values, *group))
+            for values, *columns in zip(*parts, strict=True):
+                yield Transitions(*columns), values
+
+
+def _per_sample(result: Tensor, batch: Transitions[Tensor], method: str) -> Tensor:
+    """Another shape would be broadcast, and train on the wrong pairs without an error."""
+    if result.shape != batch.rewards.shape:
+        raise UsageError(
+            f"The method {method} gives the shape {list(result.shape)}. "
+            f"Return a number for each sample: [members, batch], which is {list(batch.rewards.shape)}."
         )
-        batch.finish([self.agent])
-        point = {name: mean(values) for name, values in batch.measures().items()}
-        error = {"td_error": self.count["error"] / self.count["errors"]} if self.count["errors"] else {}
-        self.run.log(self.steps_done, point | error)
-        self.show_progress({name: estimate.value for name, estimate in point.items()})
-        self.count["points"] = self.steps_done * self.options.curve_points // self.options.steps
-        self.count["error"] = self.count["errors"] = 0
+    return result

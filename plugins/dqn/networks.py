@@ -1,144 +1,130 @@
-"""Several networks of one shape, run as one: each layer is a single batched product."""
+"""The Q-networks of an ensemble: the default, whose members run as one, and the members of any other."""
 
 import math
-from collections.abc import Callable, Sequence
-from itertools import chain, pairwise
+from abc import ABC, abstractmethod
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
-KERNEL = 3
+from framework import Environment, derive_seed
 
-Layer = tuple[Tensor, Tensor]  # weights [members, inputs, outputs] and biases [members, 1, outputs]
-Backward = Callable[[Tensor], Tensor]  # from a loss's gradient at the outputs to that at the parameters
+from ..neural import Model
+from .layers import Convolution, Dense
+from .options import DqnOptions
 
 
-class Networks(nn.Module):
-    """Independent members: 3x3 convolutions of stride 2 if there are `channels`, then dense layers.
+class Ensemble(nn.Module, ABC):
+    """Independent members, which map [members, batch, flat observation] to [members, batch, actions]."""
 
-    In networks this small, torch's bookkeeping takes as long as the arithmetic. So all of a member's numbers
-    are one row of `flat`, which Adam updates in one pass, and the dense layers do without autograd.
-    """
+    members: int
+    shape: list[int]  # of one observation
+    actions: int
+    design: dict[str, Any]  # plain data, from which `build` makes it again
+
+    @staticmethod
+    def of(env: Environment, options: DqnOptions, seed: int) -> "Ensemble":
+        """The untrained ensemble that the options ask for."""
+        if options.network is None:
+            sizes = list(env.observation_shape), env.actions, options.channels, options.hidden
+            return QNetwork(options.members, *sizes, options.dueling, seed)
+        return SeparateMembers(
+            [
+                Model.of(options.network, env, has_value=False, seed=derive_seed(seed, index), member=index)
+                for index in range(options.members)
+            ]
+        )
+
+    @staticmethod
+    def build(**design: Any) -> "Ensemble":
+        if "models" in design:
+            return SeparateMembers([Model(**model) for model in design["models"]])
+        return QNetwork(**design)
+
+    @abstractmethod
+    def member(self, index: int) -> "Ensemble":
+        """One member, as an ensemble of one."""
+
+    @abstractmethod
+    def clip_gradients(self, max_norm: float) -> None:
+        """Limits the norm of each member's gradient on its own, so that the members stay independent."""
+
+
+class QNetwork(Ensemble):
+    """The default: convolutions if there are `channels`, then dense layers. All members run at once."""
 
     def __init__(
         self,
         members: int,
-        shape: Sequence[int],
-        channels: Sequence[int],
-        hidden: Sequence[int],
-        outputs: int,
-        seed: int,
+        shape: list[int],
+        actions: int,
+        channels: list[int],
+        hidden: list[int],
+        dueling: bool,
+        seed: int = 0,
     ) -> None:
         super().__init__()
-        self.members, self.shape, self._convolutions = members, tuple(shape), len(channels)
-        planes = [shape[0], *channels]
-        features = planes[-1] * math.prod(math.ceil(side / 2 ** len(channels)) for side in shape[1:])
-        sizes = [(before * KERNEL**2, after) for before, after in pairwise(planes)]
-        self._sizes = sizes + list(pairwise([features, *hidden, outputs]))
-        self.flat = nn.Parameter(
-            torch.empty(members, sum((before + 1) * after for before, after in self._sizes))
-        )
-        self._layers: list[Layer] = []
-        self._viewed_address = 0
+        self.members, self.shape, self.actions, self.dueling = members, shape, actions, dueling
+        self.design = {"members": members, "shape": shape, "actions": actions}
+        self.design |= {"channels": channels, "hidden": hidden, "dueling": dueling}
         generator = torch.Generator().manual_seed(seed)
-        for (before, _), layer in zip(self._sizes, self.layers(), strict=True):
-            for part in layer:  # as torch's own layers start
-                part.uniform_(-(before**-0.5), before**-0.5, generator=generator)
+        self.layers = nn.ModuleList()
+        for width in channels:
+            self.layers.append(Convolution(members, shape, width, generator))
+            shape = [width, *(math.ceil(side / 2) for side in shape[1:])]
+        for width in [*hidden, actions + dueling]:
+            self.layers.append(Dense(members, math.prod(shape), width, generator))
+            shape = [width]
 
-    def layers(self) -> list[Layer]:
-        """Views of `flat`."""
-        if self._viewed_address != self.flat.data_ptr():  # it has been copied, or moved to another device
-            self._viewed_address = self.flat.data_ptr()
-            self._gradient = torch.empty_like(self.flat.data)
-            self._layers, self._gradient_layers = self._split(self.flat.data), self._split(self._gradient)
-        return self._layers
+    def forward(self, observations: Tensor) -> Tensor:
+        *hidden, last = self.layers
+        features = observations
+        for layer in hidden:
+            features = layer(features).relu_()
+        outputs: Tensor = last(features).float()
+        if not self.dueling:
+            return outputs
+        value, advantages = torch.split(outputs, [1, self.actions], dim=-1)
+        return advantages + (value - advantages.mean(-1, keepdim=True))
 
-    def _split(self, flat: Tensor) -> list[Layer]:
-        blocks = flat.split([(before + 1) * after for before, after in self._sizes], dim=1)
-        rows = [
-            block.view(self.members, -1, size[1]) for block, size in zip(blocks, self._sizes, strict=True)
-        ]
-        return [(block[:, :-1], block[:, -1:]) for block in rows]
+    def train(self, mode: bool = True) -> Self:
+        """No layer depends on the mode, and telling each would take a tenth of a small update."""
+        return self
 
-    def forward(self, inputs: Tensor) -> Tensor:
-        """[members, batch, flat inputs] to [members, batch, outputs]."""
-        layers, split = self.layers(), self._convolutions
-        return _activations(self._convolve(inputs, layers[:split]), layers[split:])[-1]
+    def member(self, index: int) -> Ensemble:
+        network = Ensemble.build(**self.design | {"members": 1})
+        network.load_state_dict({name: part[index, None] for name, part in self.state_dict().items()})
+        return network
 
-    def forward_and_back(self, inputs: Tensor) -> tuple[Tensor, Backward]:
-        """The outputs, and the function that turns the gradient at them into that of `flat`.
-
-        Each gradient overwrites the last.
-        """
-        layers, split = self.layers(), self._convolutions
-        kernels = [
-            (weights.detach().requires_grad_(), biases.detach().requires_grad_())
-            for weights, biases in layers[:split]
-        ]
-        features = self._convolve(inputs, kernels)
-        *activations, outputs = _activations(features.detach(), layers[split:])
-
-        def backward(upstream: Tensor) -> Tensor:
-            for depth in reversed(range(len(activations))):
-                before, (of_weights, of_biases) = activations[depth], self._gradient_layers[split + depth]
-                torch.bmm(before.mT.float(), upstream.float(), out=of_weights)
-                torch.sum(upstream.float(), 1, keepdim=True, out=of_biases)
-                if depth or kernels:
-                    upstream = torch.bmm(upstream, layers[split + depth][0].mT)
-                    upstream = torch.ops.aten.threshold_backward.default(
-                        upstream, before, 0
-                    )  # through the ReLU
-            if kernels:
-                parts = torch.autograd.grad(features, [*chain(*kernels)], upstream)
-                for part, room in zip(parts, chain(*self._gradient_layers), strict=False):
-                    room.copy_(part)
-            return self._gradient
-
-        return outputs, backward
-
-    def _convolve(self, inputs: Tensor, layers: list[Layer]) -> Tensor:
-        if not layers:
-            return inputs
-        batch = inputs.shape[1]
-        planes = inputs.transpose(0, 1).reshape(batch, -1, *self.shape[1:])
-        for weights, biases in layers:
-            kernels = weights.mT.reshape(biases.numel(), -1, KERNEL, KERNEL)
-            planes = functional.conv2d(
-                planes, kernels, biases.flatten(), stride=2, padding=1, groups=self.members
-            ).relu_()
-        return planes.reshape(batch, self.members, -1).transpose(0, 1)
+    def clip_gradients(self, max_norm: float) -> None:
+        gradients = [parameter.grad for parameter in self.parameters() if parameter.grad is not None]
+        by_layer = torch.stack([torch.linalg.vector_norm(gradient, dim=(1, 2)) for gradient in gradients])
+        norms = torch.linalg.vector_norm(by_layer, dim=0)
+        if max(norms.tolist()) > max_norm:
+            factors = (max_norm / norms).clamp(max=1).view(-1, 1, 1)
+            for gradient in gradients:
+                gradient.mul_(factors)
 
 
-def _activations(inputs: Tensor, layers: list[Layer]) -> list[Tensor]:
-    """What goes into each dense layer, and then what comes out of the last."""
-    activations = [inputs]
-    for depth, (weights, biases) in enumerate(layers, 1):
-        sums = torch.baddbmm(biases, activations[-1], weights)
-        activations.append(sums.relu_() if depth < len(layers) else sums)
-    return activations
+class SeparateMembers(Ensemble):
+    """A module of `learner.network` for each member. They run one after another, so any module will do."""
 
+    def __init__(self, models: list[Model]) -> None:
+        super().__init__()
+        self.models = nn.ModuleList(models)
+        task = models[0].task
+        self.members, self.shape, self.actions = len(models), list(task.shape), task.actions
+        self.design = {"models": [model.design for model in models]}
 
-def clipped(gradient: Tensor, max_norm: float | None) -> Tensor:
-    """Limits each member's norm on its own, so that members stay independent."""
-    if max_norm is None:
-        return gradient
-    norms = torch.linalg.vector_norm(gradient, dim=1, keepdim=True)
-    return gradient.mul_((max_norm / norms).clamp(max=1)) if max(norms.tolist())[0] > max_norm else gradient
+    def forward(self, observations: Tensor) -> Tensor:
+        values = [model(own) for model, own in zip(self.models, observations, strict=True)]
+        return torch.stack(values).float()
 
+    def member(self, index: int) -> Ensemble:
+        model = self.models[index]
+        assert isinstance(model, Model)
+        return SeparateMembers([model])
 
-def descend(optimiser: torch.optim.Optimizer, gradient: Tensor) -> None:
-    """A step of fused Adam on its one parameter. `step` only sets it up, being four times as slow."""
-    (group,) = optimiser.param_groups
-    (flat,) = group["params"]
-    if not (state := optimiser.state[flat]):
-        flat.grad = gradient
-        optimiser.step()
-        flat.grad = None
-        return
-    step = state["step"].add_(1)
-    settings = {name: group[name] for name in ("lr", "eps", "weight_decay", "amsgrad", "maximize")}
-    settings["beta1"], settings["beta2"] = group["betas"]
-    torch._fused_adam_(
-        [flat.data], [gradient], [state["exp_avg"]], [state["exp_avg_sq"]], [], [step], **settings
-    )
+    def clip_gradients(self, max_norm: float) -> None:
+        for model in self.models:
+            nn.utils.clip_grad_norm_(model.parameters(), max_norm)

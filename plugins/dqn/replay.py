@@ -14,18 +14,21 @@ ROW = layout(kind=np.int32, action=np.int32, reward=np.float32)
 MIN_LANE = 4
 
 
-Column = TypeVar("Column")  # an array or a tensor, of shape [members, batch, ...]
+Column = TypeVar("Column")  # an array or a tensor
 
 
 class Transitions(NamedTuple, Generic[Column]):
-    observations: Column
-    masks: Column
-    soft_targets: Column
+    """A batch for each member. Every field has the shape [members, batch, ...]."""
+
+    observations: Column  # flat
+    masks: Column  # whether each action is legal
+    soft_targets: Column  # a teacher's policy, in distillation
     actions: Column
     rewards: Column  # the discounted sum over up to n steps
     discounts: Column  # of the value at the next observation; 0 after a terminal state
     next_observations: Column
     next_masks: Column
+    weights: Column  # in the member's loss: 1 / batch, times the importance weight of a prioritised replay
 
 
 class Memory(NamedTuple):
@@ -54,10 +57,7 @@ class ReplayBuffer:
         )
 
     def arrays(self) -> dict[str, Array]:
-        """The memory, under the names that checkpoints hold."""
-        arrays = self.memory._asdict()
-        arrays["notes"] = arrays.pop("soft_targets")
-        return arrays
+        return self.memory._asdict()
 
     def begin(self, chosen: NDArray[np.bool_], observations: Array, masks: Array) -> None:
         """Start a stretch in the chosen lanes. Every argument has a row for every world."""
@@ -79,17 +79,23 @@ class ReplayBuffer:
     def has_moves(self) -> bool:
         return bool((self.memory.rows["kind"][:, : self.memory.written.max()] == MOVED).any())
 
-    def sample(self, out: Transitions[Array], first: int, last: int, steps: int, discount: float) -> None:
-        """Fill `out[:, first:last]` with independent draws. Only once it `has_moves`."""
-        _sample(*self.memory, *out, first, last, steps, discount)
+    def draw(self, members: int, count: int) -> NDArray[np.int64]:
+        """The places [members, count] of random moves, counted over all lanes. Only once it `has_moves`."""
+        places = np.empty((members, count), np.int64)
+        _draw(self.memory.rows, self.memory.written, self.memory.stream, places)
+        return places
+
+    def read(self, places: Array, out: Transitions[Array], first: int, steps: int, discount: float) -> None:
+        """Put the moves at these places into `out[:, first:]`, with their returns over so many `steps`."""
+        _read(*self.memory[:4], places, *out[:-1], first, steps, discount)
 
     def new_batch(self, members: int, size: int) -> Transitions[Array]:
         def like(array: Array) -> Array:
             return np.zeros((members, size, *array.shape[2:]), array.dtype)
 
         observations, masks, soft_targets = self.memory[1:4]
-        actions, rewards, discounts = (
-            np.zeros((members, size), kind) for kind in (np.int64, np.float32, np.float32)
+        actions, rewards, discounts, weights = (
+            np.zeros((members, size), kind) for kind in (np.int64, np.float32, np.float32, np.float32)
         )
         return Transitions(
             like(observations),
@@ -100,6 +106,7 @@ class ReplayBuffer:
             discounts,
             like(observations),
             like(masks),
+            weights,
         )
 
 
@@ -162,13 +169,27 @@ def _append(
 
 
 @compiled
-def _sample(
+def _draw(rows: Array, written: Array, stream: Array, places: Array) -> None:
+    lanes, length = rows.shape
+    filled = 0
+    for count in written:
+        filled = min(length, max(filled, count))
+    for member in range(len(places)):
+        for item in range(places.shape[1]):
+            while True:
+                lane, index = below(stream[0], lanes), below(stream[0], filled)
+                if rows[lane, index].kind == MOVED:
+                    break
+            places[member, item] = lane * length + index
+
+
+@compiled
+def _read(
     rows: Array,
     observations: Array,
     masks: Array,
     soft_targets: Array,
-    written: Array,
-    stream: Array,
+    places: Array,
     out_observations: Array,
     out_masks: Array,
     out_soft_targets: Array,
@@ -178,20 +199,13 @@ def _sample(
     next_observations: Array,
     next_masks: Array,
     first: int,
-    last: int,
     steps: int,
     discount: float,
 ) -> None:
-    lanes, length = rows.shape
-    filled = 0
-    for count in written:
-        filled = min(length, max(filled, count))
-    for member in range(len(actions)):
-        for item in range(first, last):
-            while True:
-                lane, index = below(stream[0], lanes), below(stream[0], filled)
-                if rows[lane, index].kind == MOVED:
-                    break
+    length = rows.shape[1]
+    for member in range(len(places)):
+        for item in range(first, first + places.shape[1]):
+            lane, index = divmod(places[member, item - first], length)
             _copy(out_observations[member, item], observations[lane, index])
             _copy(out_masks[member, item], masks[lane, index])
             _copy(out_soft_targets[member, item], soft_targets[lane, index])

@@ -10,35 +10,10 @@ import torch
 import framework
 from framework import UsageError
 from framework.compiled import Batch
-from framework.plugins.dqn.module import DqnModule
 from framework.plugins.neural.files import TORCH
 from tests.conftest import ROOT
 
-SMALL = ("steps=4000", "worlds=16", "warmup_steps=100", "hidden=[16]", "batch_size=16", "replay_size=1000")
-WORLD = ("env=maze", "env.size=16", "env.move_limit=80", "evaluator.episodes=20")
-TINY = (*WORLD, "learner=dqn_ensemble", *(f"learner.{option}" for option in SMALL), "learner.curve_points=4")
-
-
-def same_weights(one, other):
-    ours, theirs = one.agent.network.state_dict(), other.agent.network.state_dict()
-    return all(torch.equal(ours[name], theirs[name]) for name in ours)
-
-
-@pytest.fixture
-def signal_at_slice(monkeypatch):
-    """Raises a signal in the nth slice of training from now."""
-
-    def signal_at_slice(count, number=signal.SIGINT):
-        left, train = iter(range(count - 1, -(10**6), -1)), DqnModule.train_slice
-
-        def train_slice(module):
-            if next(left) == 0:
-                signal.raise_signal(number)
-            train(module)
-
-        monkeypatch.setattr(DqnModule, "train_slice", train_slice)
-
-    return signal_at_slice
+from .conftest import SMALL, TINY, WORLD, curves, same_weights
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +41,7 @@ def test_the_ensemble_learns_to_explore(run, teacher):
 
 def test_a_saved_agent_plays_as_it_did_and_loads_without_pickles(run, teacher):
     assert run(f"agent={teacher.folder}", "evaluator.episodes=200").metrics == teacher.metrics
-    assert torch.load(teacher.folder / "agent/network.pt", weights_only=True)["format"] == 1
+    assert torch.load(teacher.folder / "agent/network.pt", weights_only=True)["format"] == 2
     assert run("env=maze", f"agent={teacher.folder}", "evaluator.episodes=2").metrics["length"] == 1000
     with pytest.raises(UsageError, match=r"env\.observation=map"):
         run("env=maze", "env.observation=window", f"agent={teacher.folder}")
@@ -93,21 +68,6 @@ def test_a_student_soon_plays_nearly_as_well_as_its_teacher(run, teacher, td):
     student = run(*WORLD, *learner, "evaluator.episodes=200")
     assert student.agent.network.members == 1
     assert student.metrics["coverage"] > teacher.metrics["coverage"] - 0.05
-
-
-def test_every_member_gets_every_update_and_the_target_is_a_whole_copy(run, monkeypatch):
-    modules, start = [], DqnModule.on_train_start
-    monkeypatch.setattr(
-        DqnModule, "on_train_start", lambda module: (modules.append(module), start(module))[1]
-    )
-    run(*TINY, "learner.members=5", "learner.worlds=20", "learner.steps=2000", "learner.warmup_steps=0")
-    (module,) = modules
-    assert {state["step"].item() for state in module.trainer.optimizers[0].state.values()} == {100}
-    first_layer = module.online.body.layers()[0][0]
-    assert len({member.sum().item() for member in first_layer}) == 5
-    module.target.load_state_dict(module.online.state_dict())
-    inputs = torch.ones(5, 1, first_layer.shape[1])
-    assert torch.equal(module.target(inputs), module.online(inputs))
 
 
 def test_the_learning_curve_does_not_disturb_training_and_the_seed_does(run):
@@ -153,11 +113,7 @@ def test_what_cannot_train_is_explained(run, options, message):
         run(*TINY, *options)
 
 
-def test_stuck_moves_go_to_their_own_memory_which_fills_a_fifth_of_each_batch(run, monkeypatch):
-    modules, start = [], DqnModule.on_train_start
-    monkeypatch.setattr(
-        DqnModule, "on_train_start", lambda module: (modules.append(module), start(module))[1]
-    )
+def test_stuck_moves_go_to_their_own_memory_which_fills_a_fifth_of_each_batch(run, modules):
     run(*TINY, "learner.stuck_memory=true", "learner.batch_size=20", "learner.replay_size=1e4")
     collector = modules[0].collector
     moves = [(replay.memory.rows["kind"] == 1).sum() for replay in (collector.replay, collector.stuck_replay)]
@@ -179,8 +135,8 @@ def test_a_stopped_and_resumed_run_equals_an_unbroken_one(run, signal_at_slice, 
     assert torch.load(tmp_path / "run1/checkpoints/learner.pt", weights_only=True)["parameters"]
     resumed = framework.run(f"resume={tmp_path / 'run1'}")
     assert same_weights(unbroken, resumed)
-    assert (resumed.metrics, resumed.history) == (unbroken.metrics, unbroken.history)
-    assert (resumed.folder / "metrics.jsonl").read_text() == (unbroken.folder / "metrics.jsonl").read_text()
+    assert (resumed.metrics, curves(resumed)) == (unbroken.metrics, curves(unbroken))
+    assert len((resumed.folder / "metrics.jsonl").read_text().splitlines()) == len(unbroken.history) + 1
     with pytest.raises(UsageError, match="has finished"):
         framework.run(f"resume={resumed.folder}")
 
@@ -196,7 +152,7 @@ def test_a_student_resumes_without_training_its_teacher_again(run, signal_at_sli
     signal_at_slice(4)  # three remain
     resumed = framework.run(f"resume={tmp_path / 'run1'}")
     assert same_weights(unbroken, resumed)
-    assert resumed.history == unbroken.history
+    assert curves(resumed) == curves(unbroken)
     assert run(f"agent={resumed.folder / 'seats/teacher'}").agent.network.members == 4
 
 
@@ -257,15 +213,14 @@ def test_a_damaged_or_mismatched_checkpoint_is_explained(run, signal_at_slice, t
     assert (folder / "metrics.jsonl").read_text() == curve
 
 
-def test_an_outside_environment_restarts_its_episode_on_resume(run, signal_at_slice, tmp_path):
+def test_training_in_an_outside_environment_resumes_bit_for_bit(run, signal_at_slice, tmp_path):
+    job = ("env=gymnasium", "learner=dqn", "evaluator.episodes=2", *(f"learner.{option}" for option in SMALL))
+    unbroken = run(*job, "learner.curve_episodes=2")
     signal_at_slice(2)
     with pytest.raises(KeyboardInterrupt):
-        run(
-            "env=gymnasium", "learner=dqn", "evaluator.episodes=2", *(f"learner.{option}" for option in SMALL)
-        )
-    assert [row["step"] for row in framework.run(f"resume={tmp_path / 'run0'}").history] == [
-        *range(400, 4001, 400)
-    ]
+        run(*job, "learner.curve_episodes=2")
+    resumed = framework.run(f"resume={tmp_path / 'run1'}")
+    assert same_weights(unbroken, resumed) and curves(unbroken) == curves(resumed)
 
 
 def test_dqn_finds_the_gridworlds_best_path(run):

@@ -6,14 +6,14 @@ from hypothesis import strategies as st
 import framework
 from framework.plugins.dqn.collector import Collector
 from framework.plugins.dqn.replay import ReplayBuffer
-from framework.plugins.dqn.upright import Upright
+from framework.plugins.neural import Episodes, Upright
 
 ALL, MASKS, NO_NOTES = np.ones(1, bool), np.ones((1, 2), bool), np.zeros((1, 0), np.float32)
 
 
-def fill(episodes, capacity):
+def fill(episodes, capacity, kind=ReplayBuffer):
     """One world whose states are numbered in order, and whose reward is the number of the state left."""
-    replay, number = ReplayBuffer(capacity, 1, 1, 2, 0, seed=0), 0
+    replay, number = kind(capacity, 1, 1, 2, 0, 0), 0
     for length, terminates in episodes:
         replay.begin(ALL, np.full((1, 1), number, np.float32), MASKS)
         for move in range(length):
@@ -49,7 +49,7 @@ def test_samples_are_the_n_step_returns_of_the_states_still_held(episodes, capac
             )
         first += length + 1
     batch = replay.new_batch(1, 1000)
-    replay.sample(batch, 0, 1000, steps, 0.5)
+    replay.read(replay.draw(1, 1000), batch, 0, steps, 0.5)
     columns = (batch.observations, batch.next_observations, batch.rewards, batch.discounts)
     assert set(zip(*(column.ravel().tolist() for column in columns), strict=True)) == expected
 
@@ -60,7 +60,7 @@ def test_a_reset_never_leaks_into_the_replay(toys, moves):
     options = framework.make(
         "learner", "dqn_ensemble", worlds=4, replay_size=28, n_step=1, discount=0.9
     ).options
-    collector = Collector(counter, options, Upright.of(counter), 0, seed=0)
+    collector = Collector(Episodes(counter, 4, 0), options, Upright.of(counter), 0, seed=0)
     for _ in range(moves):
         collector.step(np.zeros((4, 2), np.float32), 1.0, np.zeros((4, 0), np.float32))
     batch = collector.replay.new_batch(4, options.batch_size)

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import framework
 from framework.compiled import Batch
-from framework.plugins.dqn.shaping import ShapedBatch
 from framework.plugins.maze import world
+from framework.plugins.neural import ShapedBatch
 
 STEPS = {"left": (0, -1), "right": (0, 1), "up": (-1, 0), "down": (1, 0)}
 mazes = st.fixed_dictionaries(

@@ -62,7 +62,7 @@ class _GivenModule(Network):
     """Training works on copies, so the user's object never changes."""
 
     # Under such a name its weights stay out of the run's fingerprint. A script draws new ones at each start.
-    __original__: ClassVar["nn.Module"]
+    __original__: ClassVar[Any]
 
     def build(self, task: Task) -> "nn.Module":
         return copy.deepcopy(self.__original__)

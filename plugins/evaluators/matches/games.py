@@ -1,39 +1,27 @@
-"""The games of a match: how each is opened, played and written down."""
+"""The games of a match: how each is played and written down."""
 
-import random
-import sys
+import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain, islice
-from typing import Any, NamedTuple
+from functools import cached_property, lru_cache
+from itertools import islice
+from typing import NamedTuple
 
-from framework import (
-    EVERYONE,
-    Action,
-    Agent,
-    Component,
-    Environment,
-    RulesError,
-    State,
-    UsageError,
-    ask,
-    derive_seed,
-    stop_if_asked,
-)
+from framework import EVERYONE, Action, Agent, Decision, Environment, State, ask, derive_seed, stop_if_asked
 
-SEATS = (0, 1)
-MOST_GAMES, LONGEST_OPENING = 1_000_000, 1000
-VARIETY, LONGEST_DEFAULT_OPENING = 2000, 12
-OPENING_TRIES = 1000
-LONGEST_LABEL = 60
+from .labels import names_of
+from .openings import random_opening, varied_opening
+from .steps import SEATS, Move, Step, make_step, steps_from
 
-Move = str | tuple[str, ...]  # in the game's notation; one name per player when they move at once
+MOST_GAMES = 1_000_000
+DECIMALS = 4  # of a stored value
+
+Value = float | tuple[float | None, ...] | None  # like a Move; None where a player gave none
 
 
 class Game(NamedTuple):
-    """A finished game. Its pairs of values go by seat."""
+    """A finished game. Its pairs go by seat."""
 
     number: int  # from 0
     players: tuple[str, ...]
@@ -46,6 +34,7 @@ class Game(NamedTuple):
     seconds: tuple[float, ...]
     resigned: int | None = None  # the seat that gave up; its return is then -1, and the other's 1
     truncated: bool | None = None  # whether it was cut before its rules ended it; None if not recorded
+    values: tuple[Value, ...] | None = None  # by move, what its player expected; None if not recorded
 
     @property
     def score(self) -> float:
@@ -58,17 +47,12 @@ class Game(NamedTuple):
         return self._replace(agent_seat=1 - self.agent_seat)
 
 
-class Step(NamedTuple):
-    mover: int
-    action: Action
-    move: Move
-    state: State  # after the move
-    is_opening: bool = False  # drawn at random, and chosen by nobody
+class Turn(NamedTuple):
+    """What an agent is asked to decide."""
 
-
-@dataclass
-class Resignation(Exception):
-    seat: int
+    state: State
+    player: int
+    seed: int
 
 
 @dataclass(frozen=True)
@@ -95,11 +79,8 @@ class Pairing:
 
     @cached_property
     def names(self) -> tuple[str, str]:
-        """The agent's and the opponent's. Namesakes are told apart by the options in which they differ."""
-        agent, opponent = self.agent, self.opponent
-        if agent.name == opponent.name and isinstance(agent, Component) and isinstance(opponent, Component):
-            return _label(agent, opponent), _label(opponent, agent)
-        return agent.name, opponent.name
+        """The agent's and the opponent's."""
+        return names_of(self.agent, self.opponent)
 
     def players(self, number: int) -> tuple[str, ...]:
         """The names by seat."""
@@ -110,51 +91,19 @@ class Pairing:
 
     def warm_up(self, agents: Iterable[Agent]) -> None:
         """One untimed decision each, so that no timed one compiles or loads anything."""
-        _, _, state = self._start(0)
+        _, _, state = self.start(0)
         for agent in agents:
             if not (agent.interactive or self.env.is_over(state)):
                 agent.decide(self.env, state, max(self.env.player(state), 0), self.seed)
 
     def play(self, number: int, watch: Callable[[Step], None] = lambda step: None) -> Game:
         """Game `number`, in which the agent has the first seat if it is even. `watch` sees each move."""
-        env, seats, players = self.env, self.seats(number), self.players(number)
-        start_seed, opening, state = self._start(number)
-        decisions, seconds = [0, 0], [0.0, 0.0]
+        playing, seats = Playing(self, number, watch), self.seats(number)
+        while turn := playing.turn:
+            playing.answer(*timed_decision(seats[turn.player], self.env, turn))
+        return playing.game()
 
-        def choose(state: State, player: int) -> Action:
-            seed = derive_seed(self.seed, "game", number, state.moves, player)
-            started = time.perf_counter()
-            decision = ask(seats[player], env, state, player, seed)
-            seconds[player] += time.perf_counter() - started
-            decisions[player] += 1
-            if decision.resigns:
-                raise Resignation(player)
-            return decision.action
-
-        moves = []
-        try:
-            for step in chain(opening, _steps(env, state, choose, players)):
-                watch(step)
-                moves.append(step.move)
-                state = step.state
-            returns, resigned = state.returns, None
-        except Resignation as end:
-            returns, resigned = tuple(-1.0 if seat == end.seat else 1.0 for seat in SEATS), end.seat
-        return Game(
-            number=number,
-            players=players,
-            agent_seat=number % 2,
-            seed=start_seed,
-            opening=len(opening),
-            moves=tuple(moves),
-            returns=returns,
-            decisions=tuple(decisions),
-            seconds=tuple(seconds),
-            resigned=resigned,
-            truncated=resigned is None and not env.is_terminal(state),
-        )
-
-    def _start(self, number: int) -> tuple[int, list[Step], State]:
+    def start(self, number: int) -> tuple[int, list[Step], State]:
         """A game's seed, its opening, and the state at which the agents take over."""
         seed = derive_seed(self.seed, "start", number // 2 if self.paired else number)
         opening = self._opening(seed)
@@ -165,24 +114,83 @@ class Pairing:
             return []
         if self.openings is not None:
             return random_opening(self.env, self.openings, seed)
-        return _varied_opening(self.env, seed)
+        return varied_opening(self.env, seed)
 
 
-def check_openings(env: Environment, moves: int | None) -> None:
-    if moves:
-        if not env.actions:
-            raise UsageError(f"{env.name} lists no actions to open with. Set evaluator.openings=0.")
-        random_opening(env, moves, seed=0)
+class Playing:
+    """A game under way. It waits at its `turn`, which is None once the game is over."""
+
+    def __init__(
+        self, pairing: Pairing, number: int, watch: Callable[[Step], None] = lambda step: None
+    ) -> None:
+        self._pairing, self.number, self._watch = pairing, number, watch
+        self._seed, opening, self._state = pairing.start(number)
+        self._opening = len(opening)
+        self._moves: list[Move] = []
+        self._values: list[Value] = []
+        self._decisions, self._seconds = [0, 0], [0.0, 0.0]
+        self._chosen: list[Decision] = []  # for the move in hand, to which both players may add
+        self._resigned: int | None = None
+        for step in opening:
+            self._note(step, None)
+        self.turn = self._next_turn()
+
+    def answer(self, decision: Decision, seconds: float) -> None:
+        """Takes the `decision` for the turn, which took that many `seconds`."""
+        assert self.turn
+        (state, player, _), chosen = self.turn, [*self._chosen, decision]
+        self._decisions[player] += 1
+        self._seconds[player] += seconds
+        self._chosen = []
+        if decision.resigns:
+            self._resigned = player
+        elif state.mover != EVERYONE:
+            self._move(decision.action, _stored(decision.value))
+        elif len(chosen) == len(SEATS):
+            self._move(tuple(own.action for own in chosen), tuple(_stored(own.value) for own in chosen))
+        else:
+            self._chosen = chosen
+        self.turn = self._next_turn()
+
+    def game(self) -> Game:
+        state, resigned = self._state, self._resigned
+        return Game(
+            number=self.number,
+            players=self._pairing.players(self.number),
+            agent_seat=self.number % 2,
+            seed=self._seed,
+            opening=self._opening,
+            moves=tuple(self._moves),
+            returns=state.returns if resigned is None else ((-1.0, 1.0), (1.0, -1.0))[resigned],
+            decisions=tuple(self._decisions),
+            seconds=tuple(self._seconds),
+            resigned=resigned,
+            truncated=resigned is None and not self._pairing.env.is_terminal(state),
+            values=tuple(self._values),
+        )
+
+    def _next_turn(self) -> Turn | None:
+        stop_if_asked()
+        state = self._state
+        if self._resigned is not None or self._pairing.env.is_over(state):
+            return None
+        player = len(self._chosen) if state.mover == EVERYONE else state.mover
+        return Turn(state, player, derive_seed(self._pairing.seed, "game", self.number, state.moves, player))
+
+    def _move(self, action: Action, value: Value) -> None:
+        pairing = self._pairing
+        self._note(make_step(pairing.env, self._state, action, pairing.players(self.number)), value)
+
+    def _note(self, step: Step, value: Value) -> None:
+        self._watch(step)
+        self._state = step.state
+        self._moves.append(step.move)
+        self._values.append(value)
 
 
-def random_opening(env: Environment, moves: int, seed: int) -> list[Step]:
-    """That many uniformly random moves, drawn again if they end the game."""
-    rng = random.Random(seed)
-    for _ in range(OPENING_TRIES if moves < env.move_limit else 0):
-        steps = _random_steps(env, seed, rng, moves)
-        if len(steps) == moves and not env.is_over(steps[-1].state):
-            return steps
-    raise UsageError(f"Games of {env.name} do not outlast {moves} random moves. Lower evaluator.openings.")
+def timed_decision(agent: Agent, env: Environment, turn: Turn) -> tuple[Decision, float]:
+    started = time.perf_counter()
+    return ask(agent, env, *turn), time.perf_counter() - started
 
 
 def replay(env: Environment, game: Game) -> Iterator[Step]:
@@ -192,7 +200,7 @@ def replay(env: Environment, game: Game) -> Iterator[Step]:
         move = game.moves[state.moves]
         return env.parse_action(state, move if isinstance(move, str) else move[player], player)
 
-    for step in islice(_steps(env, env.initial_state(game.seed), choose, game.players), len(game.moves)):
+    for step in islice(steps_from(env, env.initial_state(game.seed), choose, game.players), len(game.moves)):
         yield step._replace(is_opening=step.state.moves <= game.opening)
 
 
@@ -205,68 +213,10 @@ def with_truncation(env: Environment, game: Game) -> Game:
     return game._replace(truncated=is_cut)
 
 
-def _varied_opening(env: Environment, seed: int) -> list[Step]:
-    """Enough random moves to be one opening among VARIETY, but no more than half of a short game."""
-    steps = _random_steps(env, seed, random.Random(seed), 2 * LONGEST_DEFAULT_OPENING)
-    state, openings, length = env.initial_state(seed), 1, 0
-    while openings < VARIETY and length < len(steps) // 2:
-        for player in SEATS if state.mover == EVERYONE else [state.mover]:
-            openings *= len(env.legal_actions(state, player))
-        state, length = steps[length].state, length + 1
-    return steps[:length]
+def _stored(value: float | None) -> float | None:
+    return _shared(round(float(value), DECIMALS)) if value is not None and math.isfinite(value) else None
 
 
-def _random_steps(env: Environment, seed: int, rng: random.Random, moves: int) -> list[Step]:
-    def choose(state: State, player: int) -> Action:
-        return rng.choice(env.legal_actions(state, player))
-
-    steps = islice(_steps(env, env.initial_state(seed), choose, ("random", "random")), moves)
-    return [step._replace(is_opening=True) for step in steps]
-
-
-def _steps(
-    env: Environment, state: State, choose: Callable[[State, int], Action], names: Sequence[str]
-) -> Iterator[Step]:
-    """Plays on from `state` to the end."""
-    while not env.is_over(state):
-        stop_if_asked()
-        mover = env.player(state)
-        action = tuple(choose(state, seat) for seat in SEATS) if mover == EVERYONE else choose(state, mover)
-        try:
-            after = env.step(state, action)
-        except RulesError:
-            raise
-        except UsageError as error:
-            who = " or ".join(names) if mover == EVERYONE else names[mover]
-            raise UsageError(
-                f"{who} broke the rules of {env.name} at move {state.moves + 1}: {error}"
-            ) from None
-        if mover == EVERYONE:
-            yield Step(mover, action, tuple(_name(env, state, own) for own in action), after)
-        else:
-            yield Step(mover, action, _name(env, state, action), after)
-        state = after
-
-
-def _label(own: Component, other: Component) -> str:
-    differences = list(_differences(own.config(), other.config()))
-    label = f"{own.name} ({', '.join(differences)})"
-    return label if differences and len(label) <= LONGEST_LABEL else own.name
-
-
-def _differences(own: Mapping[str, Any], theirs: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
-    """A part shows by its name, or by its options where both sides have that part."""
-    for key, value in own.items():
-        other = theirs.get(key)
-        if value is None or value == other:
-            continue
-        if not (isinstance(value, Mapping) and "name" in value):
-            yield f"{prefix}{key}={value}"
-        elif isinstance(other, Mapping) and other.get("name") == value["name"]:
-            yield from _differences(value, other, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}={value['name']}"
-
-
-def _name(env: Environment, state: State, action: Action) -> str:
-    return sys.intern(str(env.action_name(state, action)))  # a long match holds few names many times
+@lru_cache(maxsize=4 * 10**DECIMALS)
+def _shared(value: float) -> float:
+    return value  # a long match holds few values many times

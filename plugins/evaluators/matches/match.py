@@ -8,7 +8,9 @@ from pydantic import Field, field_validator
 from framework import Agent, Environment, Estimate, Evaluator, Metrics, Options, Run, UsageError, make, notify
 from framework.needs import TWO_PLAYERS
 
-from .games import LONGEST_OPENING, MOST_GAMES, Game, Pairing, check_openings, with_truncation
+from .batches import LARGEST_BATCH
+from .games import MOST_GAMES, Game, Pairing, with_truncation
+from .openings import LONGEST_OPENING, check_openings
 from .records import RECORDS, Records
 from .scores import Repeats, elo, mention_copies, score, seconds_per_move
 from .sprt import STOPPING_DISCOUNT, Referee, Sprt
@@ -31,6 +33,7 @@ Lead = Annotated[float, Field(ge=-1000, le=1000)]
 class MatchOptions(Options):
     games: int | None = Field(ge=1, le=MOST_GAMES)
     openings: int | None = Field(ge=0, le=LONGEST_OPENING)
+    batch: int = Field(ge=1, le=LARGEST_BATCH)
     sprt: tuple[Lead, Lead] | None
     sprt_error: float = Field(gt=0, le=0.25)
     default_opponent: str
@@ -85,7 +88,7 @@ class Match(Evaluator):
                 _play_at_the_terminal(pairing, options.games or GAMES_WITH_A_HUMAN, records, referee)
             else:
                 total = options.games or (GAMES_WITH_SPRT if referee else GAMES)
-                _play_on_workers(pairing, total, records, referee, run)
+                _play_on_workers(pairing, total, options.batch, records, referee, run)
         if not records.games:
             return {"games": 0}
         games = [with_truncation(env, game) for game in records.games]
@@ -118,10 +121,10 @@ def _play_at_the_terminal(pairing: Pairing, total: int, records: Records, refere
 
 
 def _play_on_workers(
-    pairing: Pairing, total: int, records: Records, referee: Referee | None, run: Run
+    pairing: Pairing, total: int, batch: int, records: Records, referee: Referee | None, run: Run
 ) -> None:
     label = f"{' against '.join(pairing.names)}{', until decided' if referee else ''}"
-    with closing(records.complete(total, pairing.play, run, label)) as games:
+    with closing(records.complete([pairing], total, batch, run, label)) as games:
         last = next((game for game in games if referee and referee.stops_after(game)), None)
     if last:
         records.keep_first(last.number + 1)

@@ -1,13 +1,14 @@
 """The file of a match's games: one JSON line each, in the order of their numbers once it is closed."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from pathlib import Path
 
 from framework import Run, notify
 
 from ..log import Log
-from .games import Game
+from .games import Game, Pairing
+from .schedule import play_missing
 
 RECORDS = "games.jsonl"
 
@@ -20,32 +21,26 @@ class Records:
         self.games = read_games(path)
         self._log.start(self.games)
 
-    def missing(self, total: int) -> list[int]:
-        return sorted(set(range(total)) - {game.number for game in self.games})
-
     def add(self, game: Game) -> None:
         self._log.add(game)
         self.games.append(game)
 
     def complete(
-        self, total: int, play: Callable[[int], Game], run: Run, label: str
+        self, pairings: Sequence[Pairing], total: int, batch: int, run: Run, label: str
     ) -> Generator[Game, None, None]:
-        """Games 0 to `total` - 1 in order, the missing ones played on workers. Close it after use."""
-
-        def play_and_add(number: int) -> Game:
-            self.add(game := play(number))
-            return game
-
+        """Games 0 to `total` - 1 in order, of which it plays the missing ones. Close it after use."""
         known = {game.number: game for game in self.games}
         try:
             with (
                 run.progress(label, total, "game", done=len(known)) as bar,
-                closing(run.map(play_and_add, self.missing(total))) as played,
+                closing(play_missing(pairings, total, set(known), batch, self.add, run)) as played,
             ):
                 for number in range(total):
-                    game = known.get(number) or next(played)
-                    bar.update(number not in known)
-                    yield game
+                    while number not in known:
+                        game = next(played)
+                        known[game.number] = game
+                        bar.update()
+                    yield known.pop(number)
         except (Exception, KeyboardInterrupt):
             if self.games:
                 notify(f"{len(self.games)} of {total} games were finished. They are in {self.path}")

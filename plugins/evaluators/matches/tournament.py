@@ -24,8 +24,11 @@ from framework import (
 )
 from framework.needs import TWO_PLAYERS
 
-from .games import LONGEST_OPENING, MOST_GAMES, Game, Pairing, check_openings, with_truncation
+from .batches import LARGEST_BATCH
+from .games import MOST_GAMES, Game, Pairing, with_truncation
+from .openings import LONGEST_OPENING, check_openings
 from .records import RECORDS, Records
+from .schedule import owner
 from .scores import Repeats, mention_copies
 from .standings import Standings
 from .views import OUTCOMES, truncation_notes
@@ -37,6 +40,7 @@ class TournamentOptions(Options):
     entrants: dict[str, dict[str, Any] | str]
     games: int = Field(ge=2, multiple_of=2)
     openings: int | None = Field(ge=0, le=LONGEST_OPENING)
+    batch: int = Field(ge=1, le=LARGEST_BATCH)
     anchor: str | None
 
     @model_validator(mode="after")
@@ -108,7 +112,7 @@ class Tournament(Evaluator):
             for player in players:
                 afterwards.callback(player.close)
             pairings[0, 1].warm_up(players)
-            played = _play(list(pairings.values()), self.options.games, run)
+            played = _play(list(pairings.values()), self.options, run)
         matches = dict(zip(pairings, zip(pairings.values(), played, strict=True), strict=True))
         mention_copies(sum(Repeats(*match).copies for match in matches.values()), sum(map(len, played)))
 
@@ -136,20 +140,14 @@ def _resolved(given: dict[str, Any] | str, seat: Seat) -> dict[str, Any] | str:
     return seat.config() if isinstance(seat, Component) else given
 
 
-def _play(pairings: Sequence[Pairing], games_each: int, run: Run) -> list[list[Game]]:
-    """Each pairing's games. The pairings take turns at two games, so that a stopped tournament is even."""
-
-    def owner(number: int) -> int:
-        return number // 2 % len(pairings)
-
-    def play(number: int) -> Game:
-        return pairings[owner(number)].play(number)
-
+def _play(pairings: Sequence[Pairing], options: TournamentOptions, run: Run) -> list[list[Game]]:
+    """Each pairing's games."""
     played: list[list[Game]] = [[] for _ in pairings]
+    total = options.games * len(pairings)
     with (
         closing(Records(run.folder / RECORDS)) as records,
-        closing(records.complete(games_each * len(pairings), play, run, "tournament")) as games,
+        closing(records.complete(pairings, total, options.batch, run, "tournament")) as games,
     ):
         for game in games:
-            played[owner(game.number)].append(with_truncation(pairings[0].env, game))
+            played[owner(game.number, pairings)].append(with_truncation(pairings[0].env, game))
     return played

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from framework import EVERYONE, Environment, Estimate, Replay, Table, Text
 
-from .games import Game, Pairing, Step, replay
+from .games import Game, Pairing, replay
+from .steps import Step
 
 SEAT_NAMES = ("first", "second")
 OUTCOMES = {"wins": 1.0, "draws": 0.5, "losses": 0.0}

@@ -1,7 +1,7 @@
 import pytest
 
 from framework import make
-from framework.plugins.evaluators.matches.games import _label
+from framework.plugins.evaluators.matches.labels import _label
 
 MAST, GREEDIER = {"name": "mast", "epsilon": 0.4}, {"name": "mast", "epsilon": 0.1}
 

@@ -10,7 +10,8 @@ import pytest
 
 import framework
 from framework import Decision, UsageError
-from framework.plugins.evaluators.matches.games import Pairing, random_opening
+from framework.plugins.evaluators.matches.games import Pairing
+from framework.plugins.evaluators.matches.openings import random_opening
 from tests.conftest import ROOT
 from tests.plugins.evaluators.matches.helpers import Perfect, records, stopped, untimed
 

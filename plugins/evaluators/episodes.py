@@ -27,6 +27,8 @@ from framework.compiled import Batch
 from framework.needs import LISTED_ACTIONS
 from framework.statistics import exact, mean, proportion, quantile, varies
 
+from .frames import frame_of
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
@@ -167,5 +169,5 @@ def _replay(env: Environment, states: list[State]) -> Replay:
         return ", ".join([f"move {state.moves}", *(f"{name} {value:.4g}" for name, value in facts.items())])
 
     return Replay(
-        "The first episode", [env.frame(state) for state in states], [caption(state) for state in states]
+        "The first episode", [frame_of(env, state) for state in states], [caption(state) for state in states]
     )

@@ -1,71 +1,116 @@
-"""One self-contained page: it loads nothing, and all text in it is escaped."""
+"""One self-contained page of cards: it loads nothing, and all text in it is escaped."""
 
+import re
 from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
+from typing import NamedTuple
 
 from omegaconf import OmegaConf
 
-from framework import Exhibit, Plot, Replay, Result, Table, Text
+from framework import Exhibit, Plot, Replay, Replays, Result, Table, Text
 from framework.storage import write_text
 
 from .charts import Curves, mean_curve
 from .plots import plot_html
-from .replays import replay_html
+from .replays import viewer_html
 from .survey import curves_in
 from .unvaried import joined_curves
 
+NUMBERS_BESIDE_A_FIGURE = 18  # more would leave the figure's card half empty
+
+
+class Card(NamedTuple):
+    html: str
+    kind: str = ""  # "figure" shares a row with others, and "games" is a viewer with a board and a side
+    may_share: bool = False  # whether it is small enough to stand beside a figure
+
 
 def write_report(result: Result, sections: Sequence[str]) -> None:
-    timing = ", ".join(
-        f"{seconds:.1f} s to {stage}" for stage, seconds in result.seconds.items() if seconds >= 0.05
-    )
     exhibits = [*result.exhibits] + [
         Curves(f"Learning curve: {name}", name, "step", {"": mean_curve([curve])}).plot()
         for name, curve in joined_curves(curves_in(result.history)).items()
     ]
-    body = f"""<main>
-<section><h2>Results</h2>{_table_html(result.table())}<p>{escape(timing)}</p></section>
-{"".join(map(section_html, exhibits))}
-{"".join(f"<section>{section}</section>" for section in sections)}
-</main>
-{details_html("Config", OmegaConf.to_yaml(result.config))}
-<script>{(files(__package__) / "replay.js").read_text("utf-8")}</script>"""
+    cards = [_results(result), *map(card_of, exhibits), *map(Card, sections)]
+    body = cards_html(cards) + details_html("Config", OmegaConf.to_yaml(result.config))
     write_text(result.folder / "report.html", page_html(result.title, body))
 
 
 def page_html(title: str, body: str) -> str:
+    def source(name: str) -> str:
+        return (files(__package__) / name).read_text("utf-8")
+
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{escape(title)}</title>
-<style>{(files(__package__) / "report.css").read_text("utf-8")}</style>
+<style>{source("report.css")}</style>
 <h1>{escape(title)}</h1>
+<main>
 {body}
+</main>
+<script>{source("tables.js")}{source("replay.js")}</script>
 </html>
 """
 
 
-def section_html(exhibit: Exhibit) -> str:
+def card_of(exhibit: Exhibit) -> Card:
+    title = f"<h2>{escape(exhibit.title)}</h2>"
     match exhibit:
         case Plot():
-            body = plot_html(exhibit)
+            return Card(title + plot_html(exhibit), "figure")
         case Replay():
-            body = replay_html(exhibit)
+            return Card(title + viewer_html([exhibit]), "games" if exhibit.moves else "figure")
+        case Replays():
+            return Card(title + viewer_html(exhibit.replays), "games")
         case Text():
-            body = f"<pre>{escape(exhibit.text)}</pre>"
+            return Card(f"{title}<pre>{escape(exhibit.text)}</pre>")
         case Table():
-            body = _table_html(exhibit)
-    return f"<section><h2>{escape(exhibit.title)}</h2>{body}</section>\n"
+            return Card(title + _table_html(exhibit))
+
+
+def cards_html(cards: Sequence[Card]) -> str:
+    """The figures stand together, where the first would, in rows that leave no gap."""
+    figures = [card for card in cards if card.kind == "figure"]
+    rows = [[card] for card in cards if card.kind != "figure"]
+    place = cards.index(figures[0]) if figures else 0
+    if len(figures) % 2 and cards[0].may_share:
+        rows[0].append(figures.pop(0))
+    pairs = [figures[start : start + 2] for start in range(0, len(figures), 2)]
+    if len(figures) % 2 and len(pairs) > 1:
+        pairs[-2:] = [figures[-3:]]
+    rows[place:place] = pairs
+    return "".join(
+        f'<section class="{card.kind} of{len(row)}">{card.html}</section>\n' for row in rows for card in row
+    )
 
 
 def details_html(title: str, text: str) -> str:
     return f"<details><summary>{escape(title)}</summary><pre>{escape(text)}</pre></details>"
 
 
+def _results(result: Result) -> Card:
+    rows = result.table().rows
+    numbers = "".join(
+        f"<div><dt>{escape(name)}</dt><dd>{escape(value)}<small>{escape(interval)}</small></dd></div>"
+        for name, value, interval in rows
+    )
+    timing = ", ".join(
+        f"{seconds:.1f} s to {stage}" for stage, seconds in result.seconds.items() if seconds >= 0.05
+    )
+    html = f'<h2>Results, with 95% intervals</h2><dl class="numbers">{numbers}</dl><p>{escape(timing)}</p>'
+    return Card(html, may_share=len(rows) <= NUMBERS_BESIDE_A_FIGURE)
+
+
 def _table_html(table: Table) -> str:
     def row(cells: Sequence[str], tag: str) -> str:
-        return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+        return "<tr>" + "".join(f"<{tag}>{_unbroken(escape(cell))}</{tag}>" for cell in cells) + "</tr>"
 
-    return f"<table>{row(table.header, 'th')}{''.join(row(cells, 'td') for cells in table.rows)}</table>"
+    rows = row(table.header, "th") + "".join(row(cells, "td") for cells in table.rows)
+    return f'<div><table class="fitted">{rows}</table></div>'
+
+
+def _unbroken(html: str) -> str:
+    """Keeps an interval on one line."""
+    return re.sub(r"\[\S+, \S+]", r"<span>\g<0></span>", html)

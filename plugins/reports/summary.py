@@ -15,7 +15,7 @@ from .comparisons import curve_charts, metric_charts
 from .exports import write_figures, write_table
 from .factors import NAMES, text_of
 from .over_seeds import SEEDS_FOR_IQM
-from .page import details_html, page_html, section_html
+from .page import card_of, cards_html, details_html, page_html
 from .study import Study
 from .survey import StoredRun, find_runs, text_of_estimate
 from .unvaried import is_unbounded
@@ -68,9 +68,9 @@ def report(
 
     common = "\n".join(f"{key}: {text_of(value) or 'null'}" for key, value in study.common.items())
     body = [
-        section_html(table),
+        cards_html([card_of(table)]),
         *map(_group_html, groups, groups.values()),
-        *map(section_html, remarks),
+        cards_html([*map(card_of, remarks)]),
         details_html("The same in every run", common),
     ]
     title = ", ".join(folder.resolve().name for folder in roots)
@@ -204,7 +204,7 @@ def _left_out(study: Study) -> Text:
 
 
 def _group_html(title: str, charts: list[Chart]) -> str:
-    sections = "".join(section_html(chart.plot()) for chart in charts[:PLOTS_IN_A_GROUP])
+    sections = cards_html([card_of(chart.plot()) for chart in charts[:PLOTS_IN_A_GROUP]])
     rest = len(charts) - PLOTS_IN_A_GROUP
     note = f"<p>{rest} more plots are left out. --figures writes them all.</p>" if rest > 0 else ""
-    return f"<h2>{escape(title)}</h2><main>{sections}</main>{note}" if charts else ""
+    return f"<h2>{escape(title)}</h2>{sections}{note}" if charts else ""

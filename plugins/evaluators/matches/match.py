@@ -14,10 +14,10 @@ from .openings import LONGEST_OPENING, check_openings
 from .records import RECORDS, Records
 from .scores import Repeats, elo, mention_copies, score, seconds_per_move
 from .sprt import STOPPING_DISCOUNT, Referee, Sprt
+from .viewer import MOST_SHOWN, game_viewer
 from .views import (
     OUTCOMES,
     SEAT_NAMES,
-    game_replay,
     play_aloud,
     seat_table,
     tally,
@@ -37,6 +37,7 @@ class MatchOptions(Options):
     sprt: tuple[Lead, Lead] | None
     sprt_error: float = Field(gt=0, le=0.25)
     default_opponent: str
+    shown: int = Field(ge=0, le=MOST_SHOWN)
 
     @field_validator("sprt", mode="before")
     @classmethod
@@ -92,6 +93,8 @@ class Match(Evaluator):
         if not records.games:
             return {"games": 0}
         games = [with_truncation(env, game) for game in records.games]
+        for viewer in game_viewer(env, games, options.shown):
+            run.show(viewer)
         metrics = _summarise(games, pairing, STOPPING_DISCOUNT if referee else 1.0, run)
         return metrics | referee.report(run) if referee else metrics
 
@@ -139,7 +142,6 @@ def _summarise(games: list[Game], pairing: Pairing, discount: float, run: Run) -
         if (own := [game for game in games if game.agent_seat == seat])
     }
     run.show(seat_table(pairing, by_seat | {"both": (games, overall)}))
-    run.show(game_replay(pairing.env, games[0]))
     for note in truncation_notes(pairing.env, games):
         run.show(note)
     metrics: dict[str, float | Estimate] = {"score": overall, "elo": elo(overall), **tally(games)}

@@ -31,6 +31,7 @@ from .records import RECORDS, Records
 from .schedule import owner
 from .scores import Repeats, mention_copies
 from .standings import Standings
+from .viewer import MOST_SHOWN, game_viewer
 from .views import OUTCOMES, truncation_notes
 
 MOST_ENTRANTS = 100
@@ -42,6 +43,7 @@ class TournamentOptions(Options):
     openings: int | None = Field(ge=0, le=LONGEST_OPENING)
     batch: int = Field(ge=1, le=LARGEST_BATCH)
     anchor: str | None
+    shown: int = Field(ge=0, le=MOST_SHOWN)
 
     @model_validator(mode="after")
     def _can_be_played(self) -> Self:
@@ -119,7 +121,8 @@ class Tournament(Evaluator):
         numbers = {name: number for number, name in enumerate(self._entrants, 1)}
         anchor = None if self.options.anchor is None else numbers[self.options.anchor]
         standings = Standings([player.name for player in players], matches, anchor)
-        for exhibit in (*standings.exhibits(), *truncation_notes(env, list(chain(*played)))):
+        viewer = game_viewer(env, sorted(chain(*played[: len(self._entrants)])), self.options.shown)
+        for exhibit in (*standings.exhibits(), *viewer, *truncation_notes(env, list(chain(*played)))):
             run.show(exhibit)
         metrics: dict[str, float | Estimate] = {**standings.metrics(0), "rank": standings.rank(0)}
         metrics |= standings.counts(0)

@@ -1,16 +1,14 @@
-"""A match as people see it: in the report, and in the terminal while a human plays."""
+"""A match as people see it: in tables and words, and in the terminal while a human plays."""
 
-import math
 from collections.abc import Sequence
 
-from framework import EVERYONE, Environment, Estimate, Replay, Table, Text
+from framework import EVERYONE, Environment, Estimate, Table, Text
 
-from .games import Game, Pairing, replay
+from .games import Game, Pairing
 from .steps import Step
 
 SEAT_NAMES = ("first", "second")
 OUTCOMES = {"wins": 1.0, "draws": 0.5, "losses": 0.0}
-REPLAY_FRAMES = 500
 
 
 def tally(games: Sequence[Game]) -> dict[str, int]:
@@ -42,23 +40,11 @@ def seat_table(pairing: Pairing, rows: dict[str, tuple[Sequence[Game], Estimate]
     )
 
 
-def game_replay(env: Environment, game: Game) -> Replay:
-    stride = math.ceil(len(game.moves) / REPLAY_FRAMES)
-    frames, captions = [env.frame(env.initial_state(game.seed))], ["the start"]
-    for step in replay(env, game):
-        count = step.state.moves
-        if count % stride == 0 or count == len(game.moves):
-            frames.append(env.frame(step.state))
-            captions.append(f"move {count}: {_describe(step, _labels(game.players))}")
-    captions[-1] += f". {_verdict(env, game)}"
-    return Replay(f"The first game: {' against '.join(game.players)}", frames, captions)
-
-
 def play_aloud(pairing: Pairing, number: int, total: int) -> Game:
     """Plays a game, telling whoever is at the terminal what the others do, and how it ends."""
     env, seats = pairing.env, pairing.seats(number)
     first, second = pairing.players(number)
-    labels = _labels((first, second))
+    labels = seat_labels((first, second))
     print(f"\nGame {number + 1} of {total}: {first} has the first seat, {second} the second.")
     steps = []
 
@@ -66,21 +52,21 @@ def play_aloud(pairing: Pairing, number: int, total: int) -> Game:
         steps.append(step)
         was_typed = step.mover != EVERYONE and seats[step.mover].interactive and not step.is_opening
         if not (was_typed or env.hidden):
-            print(f"{_describe(step, labels)}.", flush=True)
+            print(f"{describe(step, labels)}.", flush=True)
 
     game = pairing.play(number, tell)
     end = steps[-1].state if steps else env.initial_state(game.seed)
-    print(f"\n{env.render(end)}\n{_verdict(env, game)}", flush=True)
+    print(f"\n{env.render(end)}\n{verdict(env, game)}", flush=True)
     return game
 
 
-def _labels(players: Sequence[str]) -> Sequence[str]:
+def seat_labels(players: Sequence[str]) -> Sequence[str]:
     if players[0] != players[1]:
         return players
     return [f"{name} ({seat})" for name, seat in zip(players, SEAT_NAMES, strict=True)]
 
 
-def _describe(step: Step, labels: Sequence[str]) -> str:
+def describe(step: Step, labels: Sequence[str]) -> str:
     moves = enumerate(step.move) if step.mover == EVERYONE else [(step.mover, step.move)]
     verb = "is dealt" if step.is_opening else "plays"
     return ", ".join(f"{labels[seat]} {verb} {name}" for seat, name in moves)
@@ -91,12 +77,12 @@ def _limit(env: Environment, cut: Sequence[Game]) -> str:
     return f"the move limit of {env.move_limit:,}" if is_ours else f"the limit of {env.name}"
 
 
-def _verdict(env: Environment, game: Game) -> str:
+def verdict(env: Environment, game: Game) -> str:
     first, second = game.returns
     cut = f"The game is cut at {_limit(env, [game])}. " if game.truncated else ""
     if first == second:
         return f"{cut}It counts as a draw." if cut else "The game is drawn."
-    labels = _labels(game.players)
+    labels = seat_labels(game.players)
     if game.resigned is not None:
         return f"{labels[game.resigned]} resigns, so the winner is {labels[1 - game.resigned]}."
     margin = "" if {first, second} == {1, -1} else f", {max(first, second):g} to {min(first, second):g}"

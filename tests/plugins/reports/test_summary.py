@@ -184,7 +184,7 @@ def test_text_from_users_stays_text(store, report, tmp_path):
         ("<script>$x^$</script>", "-1.0"),
         ("'=1+1", "-1.0"),
     ]
-    assert "<script>" not in (tmp_path / "summary.html").read_text()
+    assert "<script>$x" not in (tmp_path / "summary.html").read_text()
 
 
 def test_mistakes_are_named(store, tmp_path, capsys):

@@ -198,7 +198,7 @@ def test_the_report_has_a_replay_and_a_table_by_seat(run):
     result = run("env=pile", "env.stones=3", "planner=perfect", "evaluator.games=1")
     page = (result.folder / "report.html").read_text()
     assert "perfect against random, by seat" in page
-    assert "move 1: perfect plays take3. The winner is perfect." in page
+    assert "Move 1: perfect plays take3. The winner is perfect." in page
 
 
 def test_whoever_resigns_loses_and_is_closed_afterwards(run, install):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import framework
-from framework import Replay, RulesError, Table
+from framework import Replays, RulesError, Table
 from framework.plugins.evaluators.matches.games import Game
 from framework.plugins.evaluators.matches.scores import seconds_per_move
 from tests.plugins.evaluators.matches.helpers import Pile, records, stopped, untimed
@@ -28,7 +28,7 @@ def test_games_that_reach_the_move_limit_are_counted_and_shown(run):
 
 def test_a_replay_says_that_its_game_was_cut(run):
     result = run("env=pile", "planner=random", "evaluator.games=2")
-    (replay,) = (exhibit for exhibit in result.exhibits if isinstance(exhibit, Replay))
+    replay = next(exhibit for exhibit in result.exhibits if isinstance(exhibit, Replays)).replays[0]
     assert replay.captions[-1].endswith("The game is cut at the move limit of 4. It counts as a draw.")
 
 

@@ -1,10 +1,10 @@
 """Pictures as SVG, and what a notebook shows."""
 
 from html import escape
+from textwrap import dedent
 
 from .errors import printable
 
-WIDEST = 560  # pixels that a picture asks for; it scales to any size
 MONOSPACE = "Menlo,Consolas,'DejaVu Sans Mono',monospace"
 FONT_SIZE, LETTER_WIDTH, LINE_HEIGHT, PADDING = 15, 9.1, 19, 12
 
@@ -15,10 +15,12 @@ class Svg(str):
     __slots__ = ()
 
     @classmethod
-    def of(cls, elements: list[str], width: float, height: float, label: str) -> "Svg":
-        """A picture with one of the `elements` on each line. `label` describes it for screen readers."""
+    def of(cls, elements: list[str], width: float, height: float, label: str, scale: float = 1) -> "Svg":
+        """A picture with one of the `elements` on each line. `label` describes it for screen readers.
+
+        It asks for `scale` pixels a unit, and a page may give it any other size.
+        """
         width, height = round(width), round(height)
-        scale = min(1, WIDEST / width)
         opening = (
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" '
             f'width="{width * scale:.0f}" height="{height * scale:.0f}" role="img" '
@@ -28,8 +30,8 @@ class Svg(str):
 
     @classmethod
     def of_text(cls, text: str, label: str) -> "Svg":
-        """The text as a terminal shows it, on a card of its own."""
-        lines = [printable(line) for line in text.expandtabs().splitlines()]
+        """The text as a terminal shows it, without its blank margins, on a card of its own."""
+        lines = [printable(line.rstrip()) for line in dedent(text.expandtabs()).strip("\n").splitlines()]
         width = 2 * PADDING + round(LETTER_WIDTH * max(map(len, lines), default=0))
         height = 2 * PADDING + LINE_HEIGHT * len(lines)
         elements = [

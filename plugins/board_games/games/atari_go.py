@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from framework import Options
+from framework import Options, UsageError
 from framework.compiled import Functions, Pointer, Record, inline
 
 from .. import (
@@ -86,3 +86,15 @@ class AtariGo(BoardGame):
         super().__init__(options, grid, grid.size + 1)
         self.setup = grid.setup(neighbours=grid.neighbour_table())
         self.move_limit = 2 * grid.size
+
+    def set_up(self, fields: Record, pieces: dict[int, str], task: str) -> Record:
+        """While two empty cells touch, nobody has had to pass. So only a capture unbalances the stones."""
+        black, white = (list(pieces.values()).count(side) for side in "XO")
+        if task and black - white != fields["colour"]:
+            empty = set(self.grid.cells) - pieces.keys()
+            if any(self.grid.unpack(self.setup["neighbours"][cell]) & empty for cell in empty):
+                raise UsageError(
+                    f"With {black} X and {white} O it cannot be the turn of {'XO'[fields['colour']]}. "
+                    "If a capture has ended the game, write 'X has won' or 'O has won'."
+                )
+        return fields

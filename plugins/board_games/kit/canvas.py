@@ -94,14 +94,14 @@ class Canvas:
         ]
         if not look.edges or len(corners) < 3:
             return rim
-        middle, is_clockwise = sum(corners) / len(corners), self._up.imag > 0
+        is_clockwise = self._up.imag > 0
         sides = list(zip(corners, [*corners[1:], corners[0]], strict=True))
         outwards = [unit(end - start) * (-1j if is_clockwise else 1j) for start, end in sides]
         arc = f"A{margin} {margin} 0 0 {is_clockwise:d}"
         for index, (start, end) in enumerate(sides):  # each side's colour reaches half way round its corners
             before, own, after = (margin * outwards[(index + near) % len(sides)] for near in (-1, 0, 1))
             rim.append(
-                f'<path d="M{xy(middle)}L{xy(start)} {xy(start + margin * unit(before + own))}'
+                f'<path d="M{xy(start)} {xy(start + margin * unit(before + own))}'
                 f"{arc} {xy(start + own)}L{xy(end + own)}{arc} {xy(end + margin * unit(own + after))}"
                 f'L{xy(end)}z" fill="{look.edges[index % len(look.edges)]}"/>'
             )

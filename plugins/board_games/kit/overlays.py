@@ -41,16 +41,14 @@ def candidates(game: "BoardGame", canvas: Canvas, state: State, moves: Sequence[
         if not cells:
             if rank < MOST_DISCS:
                 figures = " / ".join(_figures(move))
-                remarks.append(f"{move.name}{'' if rank else ' (best)'} {figures}")
+                remarks.append(f"{move.name}{'' if rank else ' (best)'}: {figures}".rstrip(": "))
         elif len(cells) > 1:
             if len(arrows) < MOST_ARROWS:
                 width = 3 + 3 * math.sqrt(_weight(move) / most if most else 1)
-                is_capture = cells[-1] in pieces  # then the figures stand further on, so that the piece shows
-                gap, place = (
-                    (4, points[-1] + 15 * unit(points[-1] - points[-2])) if is_capture else (14, points[-1])
-                )
+                taken = canvas.look.pieces.get(pieces.get(cells[-1], ""))  # shows as a ring round the figures
+                ring, gap = (_blank(taken, points[-1]), 16.5) if taken else ("", 14)
                 arrows.append(_arrow(points, colour, INK, width, gap, has_head=cells[0] in pieces))
-                discs.setdefault(cells[-1], _disc(place, 14, move, colour))
+                discs.setdefault(cells[-1], ring + _disc(points[-1], 14, move, colour))
         elif len(discs) < MOST_DISCS:
             discs[cells[0]] = _disc(points[0], 17.5, move, colour, is_square=canvas.look.cells == "holes")
         elif len(dots) < MOST_DOTS:

@@ -15,6 +15,7 @@ from .overlays import Drawn, candidates, numbered
 if TYPE_CHECKING:
     from .game import BoardGame
 
+LARGEST = 640  # pixels that a picture asks for
 LAST_MOVE = 'fill="#f7d531" opacity=".55"'
 REMARK_SIZE, REMARK_LETTER = 11, 6  # the size of its font, and the room for a letter
 
@@ -51,7 +52,8 @@ class Painter:
             "</g>",
             self._hit_shapes(landings),
         ]
-        return Svg.of(elements, canvas.width, canvas.height, f"A board of {game.name}")
+        scale = min(1, LARGEST / max(canvas.width, canvas.height))
+        return Svg.of(elements, canvas.width, canvas.height, f"A board of {game.name}", scale)
 
     def _pieces(self, state: State, pieces: dict[int, str]) -> list[str]:
         look, elements = self.canvas.look, []

@@ -16,6 +16,7 @@ from .play import GAMES, game, legal_names, played, random_game
 
 OTHER_SIZES = [
     ("amazons", {"size": 9}),
+    ("atari_go", {"size": 3}),
     ("breakthrough", {"size": 5}),
     ("clobber", {"rows": 1, "columns": 7}),
     ("connect_four", {"rows": 4, "columns": 12}),
@@ -192,6 +193,7 @@ EMPTY_ROWS = "/".join(["." * 9] * 4)
         ("reversi", {"size": 4}, "..../.XO./..../.... X to move", "can never have fewer than 4"),
         ("go", {"size": 3}, "OX./X../... O to move", "a3 has no liberty"),
         ("go", {"size": 3}, ".X./.../... O has won", "the rules say 'X (player 0) has won by 1.5"),
+        ("atari_go", {"size": 3}, "XX./.../... O to move", "With 2 X and 0 O it cannot be the turn of O"),
         ("atari_go", {"size": 3}, "OX./X../... O to move", "a3 has no liberty"),
         ("amazons", {"size": 9}, f"{EMPTY_ROWS}/XXX..OOOO/{EMPTY_ROWS}", "X has 3 pieces"),
         (

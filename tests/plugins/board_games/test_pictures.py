@@ -117,7 +117,7 @@ def test_candidates_show_what_is_known_of_them():
         Move(4, "e1"),
     ]
     assert words(added(env, env.initial_state(), moves=moves)) == [
-        *("+0.50", "12k", "loss", "1.0M", "≤+.25", "12%", "pass \N{MINUS SIGN}0.25 / 999"),
+        *("+0.50", "12k", "loss", "1.0M", "≤+.25", "12%", "pass: \N{MINUS SIGN}0.25 / 999"),
     ]
 
 

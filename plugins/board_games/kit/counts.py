@@ -15,13 +15,15 @@ TRIAL_MOVES = 1000
 
 
 class Counts:
+    """The pieces of one game: whose each symbol is, and how the moves change their numbers."""
+
     def __init__(self, game: "BoardGame") -> None:
-        self._size = game.grid.size
         self.colours: dict[str, int | None] = {}  # of each symbol that was seen; None if it is nobody's piece
         # What an action adds to the mover's pieces and to the opponent's, and whether it ends the turn.
         self._changes: set[tuple[int, int, bool]] = set()
         rng, state = random.Random(0), game.initial_state()
-        colour, counts = _, self.start = self._note(game, state.position)
+        colour, counts = self._note(game, state.position)
+        self.start = counts
         for _ in range(TRIAL_MOVES):
             if game.is_over(state):
                 state, colour, counts = game.initial_state(), 0, self.start

@@ -54,7 +54,9 @@ def read_status(text: str, names: Sequence[str]) -> tuple[Status, str]:
     side, player, task = found[0].groups()
     task = " ".join((task or "").lower().split())
     status = Status(
-        side and colours[side.lower()], player and int(player), "move" if task == "play" else task
+        colours[side.lower()] if side else None,
+        int(player) if player else None,
+        "move" if task == "play" else task,
     )
     return status, pattern.sub("", text)
 
@@ -74,7 +76,7 @@ def read_board(grid: Grid, text: str, first_row_on_top: bool) -> Pieces:
         raise UsageError(
             f"The text has {len(lines)} rows, and the board has {len(rows)}. Mend it, or the game's size."
         )
-    pieces = {}
+    pieces: Pieces = {}
     for row, line in zip(_row_order(lines, sorted(rows, reverse=not first_row_on_top)), lines, strict=True):
         symbols = re.sub(rf"^{row + 1}|{row + 1}$|\s", "", line)
         letters = "".join(

@@ -94,6 +94,7 @@ class BoardGame(CompiledEnvironment):
         return own | dict.fromkeys(self.grid.unpack(fields["other"]), SYMBOLS[1 - colour])
 
     def symbol_to_move(self, state: State) -> str:
+        """X or O."""
         return SYMBOLS[self.view(state.position)["colour"]]
 
     def side_names(self, state: State) -> tuple[str, ...]:

@@ -19,6 +19,8 @@ MARKS = {"+", "-"}  # tell something of an empty cell, and need not be right
 
 
 class Reader:
+    """Reads the positions of one game."""
+
     def __init__(self, game: "BoardGame") -> None:
         self.game, self.retracer, self.start = game, Retracer(game), game.initial_state()
         self.counts = self.retracer.counts

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class Retracer:
+    """Makes the fields of one game's positions, and gives the defaults of its `set_up` and `result`."""
+
     def __init__(self, game: "BoardGame") -> None:
         self.game, self.counts = game, Counts(game)
         self._actions_at: dict[int, list[int]] = {}

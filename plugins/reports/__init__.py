@@ -17,7 +17,7 @@ __all__ = ["Report", "is_unbounded", "problem_of", "read_run", "report", "text_o
 
 @hookimpl
 def playout_commands() -> dict[str, str]:
-    return {"report": f"{__name__}.summary:report_command"}
+    return {"report": f"{__name__}.command:report_command"}
 
 
 @hookimpl

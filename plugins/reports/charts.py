@@ -5,9 +5,8 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import cycle
 from textwrap import fill, wrap
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from framework import Estimate, Plot
 from framework.registry import registry
 from framework.statistics import mean
 
+from .plots import COLOURS
 from .survey import Curve
 from .unvaried import is_unbounded
 
@@ -27,6 +27,7 @@ DASHES = ("-", "--", "-.", ":")
 SEEDS_FOR_A_BAND = 4  # fewer are drawn one by one
 LOG_RATIO = 20  # an axis whose values span more than this is logarithmic
 TICKS = 10
+FLATTEST = 0.7  # share of the usual height; a flatter plot looks lost beside others
 LEGEND_SIZE = 8  # points
 PARTS = r"(, | vs |=)"  # between the keys and names in "uct vs random, planner.exploration=2"
 
@@ -45,18 +46,32 @@ class Chart(ABC):
     series: Mapping[str, Sequence[Point]]
     looks: Mapping[str, int] = field(default_factory=dict)  # for a series that is in other charts too
     labels: Mapping[str, str] = field(default_factory=dict)  # what to show in place of keys and names
+    place: str = ""  # what tells it from the other panels of a figure, such as its game
+    is_wide: ClassVar[bool] = False  # whether its names need much room beside the axes
 
     def plot(self) -> Plot:
         return Plot(self.title, self.draw)
 
+    def draw(self, axes: "Axes") -> None:
+        figure: Any = axes.figure
+        self.draw_panel(axes, width := figure.get_figwidth())
+        if height := self.height(width):
+            figure.set_figheight(max(height, FLATTEST * figure.get_figheight()))
+        add_legend(figure, self.shown)
+
     @abstractmethod
-    def draw(self, axes: "Axes") -> None: ...
+    def draw_panel(self, axes: "Axes", width: float) -> None:
+        """Without a legend, in a space of that `width` in inches."""
+
+    def height(self, width: float) -> float | None:
+        """The inches that it needs at that width, if any will not do."""
+        return None
 
     def names(self) -> set[str]:
         """What `labels` can replace."""
         categories = [point.x for point in self._points() if isinstance(point.x, str)]
         parts = [part for text in (*self.series, *categories) for part in re.split(PARTS, text)[::2]]
-        return {self.metric, self.x_label, *parts} - {""}
+        return {self.metric, self.x_label, self.place, *parts} - {""}
 
     def shown(self, text: str) -> str:
         return "".join(self.labels.get(part, _shortened(part)) for part in re.split(PARTS, text))
@@ -87,18 +102,6 @@ class Chart(ABC):
             axes, lambda _, point: (left if point.x is None else point.x, point.estimate.value)
         )
         axes.set(xlabel=self.shown(self.x_label), ylabel=self.shown(self.metric))
-        self._add_legend(axes)
-
-    def _add_legend(self, axes: "Axes") -> None:
-        """Above the axes, where it hides nothing."""
-        handles, names = axes.get_legend_handles_labels()
-        if names:
-            figure = _laid_out(axes)
-            room = int(figure.get_figwidth() * 72 / (0.62 * LEGEND_SIZE))  # characters
-            names = [fill(self.shown(name), room - 6) for name in names]
-            widths = [len(name) + 7 for name in names]
-            columns = len(names) if sum(widths) <= room else max(1, room // max(widths))
-            figure.legend(handles, names, loc="outside upper center", ncols=columns, fontsize=LEGEND_SIZE)
 
 
 class Lines(Chart):
@@ -106,7 +109,7 @@ class Lines(Chart):
 
     joined = True
 
-    def draw(self, axes: "Axes") -> None:
+    def draw_panel(self, axes: "Axes", width: float) -> None:
         for name, points in self.series.items():
             look = self.looks.get(name, 0)
             colour, marker = f"C{look}", MARKERS[look % len(MARKERS)]
@@ -119,7 +122,7 @@ class Lines(Chart):
                 axes.plot(x, value, marker + "-" * self.joined, color=colour, markersize=4, label=name)
                 axes.vlines(x, low, high, color=colour, linewidth=0.8)
                 axes.plot([*x, *x], [*low, *high], "_", color=colour, markersize=4)
-        _scale_x(axes, [point.x for point in self._points() if point.x is not None])
+        _scale_x(axes, [point.x for point in self._points() if point.x is not None], width)
         values = [point.estimate.value for point in self._points()]
         if self.metric.endswith("seconds_per_move") and _spans_decades(values):
             axes.set_yscale("log")
@@ -136,33 +139,40 @@ class Scatter(Lines):
 class Dots(Chart):
     """A metric by category, with a tick for each seed."""
 
-    def draw(self, axes: "Axes") -> None:
-        points, figure = self._points(), _laid_out(axes)
-        for place, (_, estimate, seeds) in enumerate(points):
+    is_wide = True
+
+    def height(self, width: float) -> float:
+        names = self._names(width)
+        return 0.8 + len(names) * (0.1 + 0.13 * max(name.count("\n") + 1 for name in names))
+
+    def draw_panel(self, axes: "Axes", width: float) -> None:
+        _lay_out(axes.figure)
+        for place, (_, estimate, seeds) in enumerate(self._points()):
             axes.plot(seeds, [place] * len(seeds), "|", color="grey")
             axes.plot([estimate.low, estimate.high], [place] * 2, color="C0")
             axes.plot(estimate.value, place, "o", color="C0", markersize=4)
-        names = [_wrapped(self.shown(point.x), int(7 * figure.get_figwidth())) for point in points]
-        lines = max(name.count("\n") + 1 for name in names)
-        figure.set_figheight(0.8 + len(names) * (0.1 + 0.13 * lines))
+        names = self._names(width)
         axes.set_yticks(range(len(names)), names, fontsize=LEGEND_SIZE)
         if self._is_a_score():
             axes.axvline(0.5, color="grey", linewidth=0.8, zorder=1)
             axes.set_xlim(-0.02, 1.02)
         axes.set(xlabel=self.shown(self.metric), ylim=(len(names) - 0.5, -0.5))
         self._ring_unvaried(axes, lambda place, point: (point.estimate.value, place))
-        self._add_legend(axes)
+
+    def _names(self, width: float) -> list[str]:
+        return [_wrapped(self.shown(point.x), int(7 * width)) for point in self._points()]
 
 
 class Curves(Chart):
     """A metric during training."""
 
-    def draw(self, axes: "Axes") -> None:
+    def draw_panel(self, axes: "Axes", width: float) -> None:
         from matplotlib.ticker import EngFormatter
 
-        for look, ((name, points), dashes) in enumerate(zip(self.series.items(), cycle(DASHES))):
-            steps, value, low, high = _columns(points)
-            marker = MARKERS[look] if len(steps) < 30 else None
+        for number, (name, points) in enumerate(self.series.items()):
+            look, (steps, value, low, high) = self.looks.get(name, number), _columns(points)
+            dashes = DASHES[(look + look // len(COLOURS)) % len(DASHES)]
+            marker = MARKERS[look % len(MARKERS)] if len(steps) < 30 else None
             axes.plot(steps, value, color=f"C{look}", label=name, ls=dashes, marker=marker, markersize=3)
             if points and 1 < len(points[0].seeds) < SEEDS_FOR_A_BAND:
                 seeds = [point.seeds for point in points]
@@ -171,6 +181,24 @@ class Curves(Chart):
                 axes.fill_between(steps, low, high, color=f"C{look}", alpha=0.15, linewidth=0)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         self._finish(axes)
+
+
+def add_legend(figure: Any, shown: Callable[[str], str]) -> None:
+    """Of the lines in all its panels, and above them, where it hides nothing."""
+    handles = {
+        name: handle
+        for axes in figure.axes
+        for handle, name in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    if handles:
+        _lay_out(figure)
+        room = int(figure.get_figwidth() * 72 / (0.62 * LEGEND_SIZE))  # characters
+        names = [fill(shown(name), room - 6) for name in handles]
+        widths = [len(name) + 7 for name in names]
+        columns = len(names) if sum(widths) <= room else max(1, room // max(widths))
+        figure.legend(
+            handles.values(), names, loc="outside upper center", ncols=columns, fontsize=LEGEND_SIZE
+        )
 
 
 def _shortened(key: str) -> str:
@@ -202,14 +230,12 @@ def _columns(points: Sequence[Point]) -> Any:
     return np.array([(point.x, *point.estimate) for point in points], float).reshape(-1, 4).T
 
 
-def _laid_out(axes: "Axes") -> Any:
-    """The figure, which from now on makes room for its texts. That takes a second drawing."""
-    figure: Any = axes.figure
+def _lay_out(figure: Any) -> None:
+    """From now on the figure makes room for its texts. That takes a second drawing."""
     figure.set_layout_engine("constrained")
-    return figure
 
 
-def _scale_x(axes: "Axes", places: Sequence[float]) -> None:
+def _scale_x(axes: "Axes", places: Sequence[float], width: float) -> None:
     """With few values, each has a tick, and a name unless that would run into the one before."""
     levels = sorted(set(places))
     is_logarithmic = _spans_decades(levels) or _grows_by_factors(levels)
@@ -218,7 +244,8 @@ def _scale_x(axes: "Axes", places: Sequence[float]) -> None:
     if not 0 < len(levels) <= TICKS:
         return
     spots = np.log(levels) if is_logarithmic else np.array(levels, float)
-    character = np.ptp(spots) / (9 * _laid_out(axes).get_figwidth())  # its width along the axis
+    _lay_out(axes.figure)
+    character = np.ptp(spots) / (9 * width)  # its width along the axis
     names, taken = [], -math.inf
     for level, spot in zip(levels, spots, strict=True):
         name = f"{level / 1000:g}k" if level >= 1000 and level % 100 == 0 else f"{level:.4g}"

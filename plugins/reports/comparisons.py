@@ -7,7 +7,8 @@ from functools import partial
 from typing import Any, TypeVar
 
 from .charts import Chart, Curves, Dots, Lines, Point, Scatter, mean_curve
-from .factors import NAMES, Factor, is_number, text_of
+from .curves import axis_labels
+from .factors import ENV, NAMES, Factor, is_number, text_of
 from .study import MEASURED, Row, Study
 from .survey import Curve
 from .unvaried import joined_curves
@@ -15,17 +16,18 @@ from .unvaried import joined_curves
 Item = TypeVar("Item")
 
 LINES_IN_A_PLOT, DOTS_IN_A_PLOT, CURVE_POINTS = 8, 12, 120
-ENV = Factor(("env",))
 
 
-def metric_charts(study: Study, metric: str) -> Iterator[Chart]:
+def metric_charts(study: Study, metric: str, pooled: Sequence[Row]) -> Iterator[Chart]:
+    """The `pooled` rows get a panel after those of their games."""
+
     def point(row: Row, x: Any) -> Point:
         return Point(x, row.mean(metric), [run.value for run in row.seeds(metric)])
 
     def along(axis: Factor, rows: Sequence[Row]) -> list[Point]:
         return [point(row, axis.of(row.settings)) for row in rows]
 
-    rows = [row for row in study.rows if metric in row.metrics]
+    rows = [row for row in (*study.rows, *pooled) if metric in row.metrics]
     panels = _grouped(rows, lambda row: text_of(ENV.of(row.settings)))
     if all(len(own) == 1 for own in panels.values()):
         panels = {", ".join(panels) if len(panels) == 1 else "each environment": rows}
@@ -41,7 +43,9 @@ def metric_charts(study: Study, metric: str) -> Iterator[Chart]:
         varied = [factor for factor in factors if _applies(factor, own)]
         if not numeric:
             for some in _chunks(own, DOTS_IN_A_PLOT):
-                yield Dots(title, metric, "", {"": [point(row, _name(varied, row)) for row in some]})
+                yield Dots(
+                    title, metric, "", {"": [point(row, _name(varied, row)) for row in some]}, place=env
+                )
             continue
         axis = max(numeric, key=lambda factor: len(_levels(factor, own)))
         lines = _grouped(own, partial(_name, [factor for factor in varied if factor != axis]))
@@ -49,18 +53,20 @@ def metric_charts(study: Study, metric: str) -> Iterator[Chart]:
         if is_a_search:
             for factor in numeric:
                 points = [point for point in along(factor, own) if point.x is not None]
-                yield Scatter(f"{title} by {factor.label}", metric, factor.label, {"": points})
+                yield Scatter(f"{title} by {factor.label}", metric, factor.label, {"": points}, place=env)
             continue
         for name in lines:
             looks.setdefault(name, len(looks))
         for names in _chunks(list(lines), LINES_IN_A_PLOT):
-            yield Lines(title, metric, axis.label, {name: along(axis, lines[name]) for name in names}, looks)
+            series = {name: along(axis, lines[name]) for name in names}
+            yield Lines(title, metric, axis.label, series, looks, place=env)
 
 
 def curve_charts(study: Study) -> Iterator[Chart]:
     factors = [factor for factor in study.independent if factor != ENV]
-    panels: dict[tuple[str, str], dict[str, list[Curve]]] = defaultdict(lambda: defaultdict(list))
+    panels: dict[tuple[str, str, str], dict[str, list[Curve]]] = defaultdict(lambda: defaultdict(list))
     for cell in study.cells:
+        unit = axis_labels(cell.settings.get("agent")).get("step", "step")
         for run in cell.runs:
             curves = joined_curves(run.curves())
             for name, curve in curves.items():
@@ -69,11 +75,11 @@ def curve_charts(study: Study) -> Iterator[Chart]:
                 if any("/" in other for other in curves):
                     measured = who or text_of(cell.settings.get("agent"))
                     line = ", ".join(filter(None, dict.fromkeys([line, measured])))
-                panels[metric, text_of(ENV.of(cell.settings))][line].append(_thinned(curve))
-    for (metric, env), lines in panels.items():
+                panels[metric, text_of(ENV.of(cell.settings)), unit][line].append(_thinned(curve))
+    for (metric, env, unit), lines in panels.items():
         for names in _chunks(list(lines), LINES_IN_A_PLOT):
             series = {name: mean_curve(lines[name]) for name in names}
-            yield Curves(f"{metric} during training on {env}", metric, "step", series)
+            yield Curves(f"{metric} during training on {env}", metric, unit, series, place=env)
 
 
 def _name(factors: Sequence[Factor], row: Row) -> str:

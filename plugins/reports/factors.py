@@ -26,6 +26,16 @@ class Factor:
     def of(self, settings: Settings) -> Setting:
         return next((settings[key] for key in self.keys if key in settings), None)
 
+    def is_in(self, settings: Settings) -> bool:
+        return any(key in settings for key in self.keys)
+
+
+ENV = Factor(("env",))
+
+
+def is_of_env(key: str) -> bool:
+    return key.partition(".")[0] == "env"
+
 
 def text_of(value: Setting) -> str:
     if isinstance(value, float):

@@ -11,13 +11,13 @@ from omegaconf import OmegaConf
 from framework import Exhibit, Plot, Replay, Replays, Result, Table, Text
 from framework.storage import write_text
 
-from .charts import Curves, mean_curve
+from .curves import learning_curves
 from .plots import plot_html
 from .replays import viewer_html
-from .survey import curves_in
-from .unvaried import joined_curves
 
-NUMBERS_BESIDE_A_FIGURE = 18  # more would leave the figure's card half empty
+# What can stand beside a figure, without leaving either card half empty.
+MOST_NUMBERS, MOST_ROWS, MOST_CHARACTERS = 24, 12, 70
+LONG_NAME = 21  # characters, beyond which a metric takes two places
 
 
 class Card(NamedTuple):
@@ -27,10 +27,7 @@ class Card(NamedTuple):
 
 
 def write_report(result: Result, sections: Sequence[str]) -> None:
-    exhibits = [*result.exhibits] + [
-        Curves(f"Learning curve: {name}", name, "step", {"": mean_curve([curve])}).plot()
-        for name, curve in joined_curves(curves_in(result.history)).items()
-    ]
+    exhibits = [*result.exhibits, *learning_curves(result)]
     cards = [_results(result), *map(card_of, exhibits), *map(Card, sections)]
     body = cards_html(cards) + details_html("Config", OmegaConf.to_yaml(result.config))
     write_text(result.folder / "report.html", page_html(result.title, body))
@@ -65,9 +62,11 @@ def card_of(exhibit: Exhibit) -> Card:
         case Replays():
             return Card(title + viewer_html(exhibit.replays), "games")
         case Text():
-            return Card(f"{title}<pre>{escape(exhibit.text)}</pre>")
+            return Card(title + _text_html(exhibit.text))
         case Table():
-            return Card(title + _table_html(exhibit))
+            width = max(len("  ".join(row)) for row in (exhibit.header, *exhibit.rows))
+            is_small = width <= MOST_CHARACTERS and len(exhibit.rows) <= MOST_ROWS
+            return Card(title + _table_html(exhibit), may_share=is_small)
 
 
 def cards_html(cards: Sequence[Card]) -> str:
@@ -93,14 +92,22 @@ def details_html(title: str, text: str) -> str:
 def _results(result: Result) -> Card:
     rows = result.table().rows
     numbers = "".join(
-        f"<div><dt>{escape(name)}</dt><dd>{escape(value)}<small>{escape(interval)}</small></dd></div>"
+        f'<div class="{"long" * (len(name) > LONG_NAME)}">'
+        f"<dt>{escape(name)}</dt><dd>{escape(value)}<small>{escape(interval)}</small></dd></div>"
         for name, value, interval in rows
     )
     timing = ", ".join(
         f"{seconds:.1f} s to {stage}" for stage, seconds in result.seconds.items() if seconds >= 0.05
     )
-    html = f'<h2>Results, with 95% intervals</h2><dl class="numbers">{numbers}</dl><p>{escape(timing)}</p>'
-    return Card(html, may_share=len(rows) <= NUMBERS_BESIDE_A_FIGURE)
+    title = "Results, with 95% intervals" if any(interval for *_, interval in rows) else "Results"
+    html = f'<h2>{title} <small>{escape(timing)}</small></h2><dl class="numbers">{numbers}</dl>'
+    return Card(html, may_share=len(rows) <= MOST_NUMBERS)
+
+
+def _text_html(text: str) -> str:
+    if "   " not in text:  # nothing is lined up, so its lines may wrap
+        return f"<pre>{escape(text)}</pre>"
+    return f'<pre class="drawing" style="--columns: {max(map(len, text.splitlines()))}">{escape(text)}</pre>'
 
 
 def _table_html(table: Table) -> str:

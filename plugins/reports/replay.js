@@ -1,5 +1,7 @@
 // The viewer of replays.py. Text enters the page only as textContent, and pictures only through <img>.
 
+const WIDEST_DRAWING = 100; // characters
+
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
@@ -49,6 +51,22 @@ function drawGraph(graph, curves, last) {
   };
 }
 
+// The largest text so far sets the size, so that it holds still. Lines of prose wrap instead.
+function showText(pre, content) {
+  const lines = content.split("\n");
+  const columns = Math.max(...lines.map((line) => line.length));
+  const sizes = columns > WIDEST_DRAWING ? { columns: 40, rows: 18 } : { columns, rows: lines.length };
+  for (const [name, size] of Object.entries(sizes)) {
+    pre.style.setProperty(`--${name}`, Math.max(1, size, pre.style.getPropertyValue(`--${name}`)));
+  }
+  pre.textContent = content;
+}
+
+function moveButton(move, onclick) {
+  const [, number = "", name] = move.match(/^(\d+\. )?(.*)/s);
+  return element("button", { tabIndex: -1, onclick }, element("small", {}, number), name);
+}
+
 async function startViewer(viewer) {
   const [picture, text, choices, caption, slider, playButton, graph, list, data] = [
     "img", "pre", ".choices", ".caption", "input", ".play", ".graph", ".moves", "script",
@@ -64,7 +82,7 @@ async function startViewer(viewer) {
     viewer.dataset.kind = kind;
     picture.hidden = kind === "text";
     text.hidden = kind !== "text";
-    if (kind === "text") text.textContent = content;
+    if (kind === "text") showText(text, content);
     if (kind === "svg") picture.src = `data:image/svg+xml,${encodeURIComponent(content)}`;
     if (kind === "png") picture.src = `data:image/png;base64,${content}`;
     caption.textContent = picture.alt = replays[chosen].captions[shown];
@@ -94,7 +112,7 @@ async function startViewer(viewer) {
     const { captions, moves, curves } = replays[chosen];
     last = slider.max = captions.length - 1;
     mark(choices.children, chosen);
-    list.replaceChildren(...moves.map((move, at) => element("button", { tabIndex: -1, onclick: () => goTo(at + 1) }, move)));
+    list.replaceChildren(...moves.map((move, at) => moveButton(move, () => goTo(at + 1))));
     list.hidden = !moves.length;
     graph.hidden = !curves.length;
     moveCursor = drawGraph(graph, curves, Math.max(last, 1));

@@ -14,12 +14,12 @@ VIEWER = """<div class="viewer" tabindex="0" role="group" aria-label="Replay, wi
 <div class="stage"><img alt="" hidden><pre hidden></pre></div>
 <div class="side">
 <div class="choices" hidden></div>
-<p class="caption" aria-live="polite"></p>
 <div class="controls">
 <button data-step="-1" aria-label="Back">&larr;</button>
 <button data-step="1" aria-label="Forward">&rarr;</button>
 <input type="range" aria-label="Frame" value="0"><button class="play">Play</button>
 </div>
+<p class="caption"></p>
 <div class="graph" hidden>
 <ul class="legend"></ul>
 <div class="plot"><div class="scale"></div><svg viewBox="0 0 1 1" preserveAspectRatio="none"></svg></div>

@@ -12,13 +12,13 @@ from framework import Estimate, UsageError, suggest
 from framework.registry import registry
 from framework.statistics import Unvaried
 
-from .factors import Factor, find_factors, independent, is_number, varied_keys
+from .factors import Factor, find_factors, independent, is_number, is_of_env, varied_keys
 from .over_seeds import UNKNOWN, iqm_over_seeds, mean_over_seeds
 from .survey import Setting, Settings, StoredRun, has_interval
 
 MEASURED = "measured"  # whose numbers a row holds, where runs measure others beside their agent
 HEADLINES = 3
-SHARES = ("score", "coverage", "accuracy", "any_correct")
+SHARES = ("score", "coverage", "accuracy", "any_correct", "error_rate")
 
 
 @dataclass(frozen=True)
@@ -42,15 +42,17 @@ class Row:
         return [run.metrics.get(self.prefix + metric, UNKNOWN) for run in self.runs]
 
     def mean(self, metric: str) -> Estimate:
-        return self._bounded(metric, mean_over_seeds(self.seeds(metric), self.is_trained))
+        return self.bounded(metric, mean_over_seeds(self.seeds(metric), self.is_trained))
 
     def iqm(self, metric: str) -> Estimate:
-        return self._bounded(metric, iqm_over_seeds(self.seeds(metric), self.is_trained))
+        return self.bounded(metric, iqm_over_seeds(self.seeds(metric), self.is_trained))
 
-    def _bounded(self, metric: str, estimate: Estimate) -> Estimate:
+    def is_share(self, metric: str) -> bool:
+        return metric.startswith(SHARES) and all(0 <= run.value <= 1 for run in self.seeds(metric))
+
+    def bounded(self, metric: str, estimate: Estimate) -> Estimate:
         """An interval over a few seeds would claim shares below 0 or above 1."""
-        is_share = metric.startswith(SHARES) and all(0 <= run.value <= 1 for run in self.seeds(metric))
-        if not is_share or isinstance(estimate, Unvaried):
+        if not self.is_share(metric) or isinstance(estimate, Unvaried):
             return estimate
         return Estimate(*np.clip(estimate, 0, 1).tolist())
 
@@ -73,10 +75,15 @@ class Study:
         self.rows = [row for cell in self.cells for row in _split(cell)]
         self.independent = independent(self.factors, configs)
         self.measured = [Factor((MEASURED,))] if any(row.prefix for row in self.rows) else []
+        # What tells settings apart, whatever their game.
+        self.choices = [own for own in (*self.independent, *self.measured) if not is_of_env(own.keys[0])]
 
     @property
     def common(self) -> Settings:
         return {key: value for key, value in self.cells[0].settings.items() if key not in self.varied}
+
+    def is_share(self, metric: str) -> bool:
+        return all(row.is_share(metric) for row in self.rows if metric in row.metrics)
 
     def choose_metrics(self, asked: Sequence[str]) -> list[str]:
         """Those asked for, or else each row's first few."""

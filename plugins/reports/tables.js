@@ -1,12 +1,15 @@
-// A table that is too wide for the page is shown row by row, each cell under its column's name.
+// A table that is too wide for the page is set smaller, or else row by row with each cell under its column's name.
 
 function fitTables() {
   for (const table of document.querySelectorAll("table.fitted")) {
     const names = [...table.rows[0].cells].map((cell) => cell.textContent);
-    table.classList.remove("stacked");
-    if (table.offsetWidth <= table.parentElement.clientWidth) continue;
+    const fitsAs = (style) => {
+      table.className = `fitted ${style}`;
+      return table.offsetWidth <= table.parentElement.clientWidth;
+    };
+    if (fitsAs("") || fitsAs("compact")) continue;
     for (const cell of table.querySelectorAll("td")) cell.dataset.name = names[cell.cellIndex];
-    table.classList.add("stacked");
+    fitsAs("stacked");
   }
 }
 

@@ -65,9 +65,9 @@ def curves(solved: list[Solved]) -> Plot:
                 right += np.array(problem.right[name])[choices[latest]]
             value, low, high = np.array([proportion(count, len(solved)) for count in right]).T
             axes.step(budgets, value, where="post", label=name)
-            axes.fill_between(budgets, low, high, step="post", alpha=0.15, linewidth=0)
+            axes.fill_between(budgets, low, high, step="post", alpha=0.1, linewidth=0)
         axes.set(xlabel="calls a problem", ylabel="accuracy")
-        axes.legend()
+        axes.legend(loc="lower center", bbox_to_anchor=(0.5, 0.98), ncols=4, fontsize="small")
 
     return Plot("Accuracy, had each stopped sooner", draw)
 

@@ -105,7 +105,7 @@ class Referee:
             return f"Undecided after {games} games. Raise evaluator.{key}."
         chosen, other = (test.high, test.low) if test.verdict == HIGH else (test.low, test.high)
         return (
-            f"After {games} games, the lead of {' over '.join(pairing.names)}\n"
+            f"After {games} games, the lead of {' over '.join(pairing.names)} "
             f"is nearer to {chosen:g} Elo than to {other:g} (error rate {test.error:g})."
         )
 

@@ -103,8 +103,8 @@ class Standings:
         ]
         lines = [
             *(f"No game was won or drawn across the gap from {gap}." for gap in gaps),
-            "Games set only a lower bound on such a gap. Its size and its",
-            f"upper bound rest on a prior (ratings spread by {PRIOR_SPREAD} Elo).",
+            "Games set only a lower bound on such a gap.",
+            f"Its size and its upper bound rest on a prior (ratings spread by {PRIOR_SPREAD} Elo).",
             "Add an entrant of a strength in between to measure it.",
         ]
         return [Text("Perfect scores", "\n".join(lines))] if gaps else []

@@ -1,6 +1,5 @@
 import csv
 import itertools
-import json
 import os
 import re
 from base64 import b64decode
@@ -20,24 +19,6 @@ from framework.statistics import proportion
 
 NAN = float("nan")
 BACKUPS = ("mean", "implicit_minimax")
-
-
-@pytest.fixture
-def store(tmp_path):
-    """Writes a finished run."""
-    numbers = itertools.count()
-
-    def store(metrics, curve=(), **config):
-        folder = tmp_path / "runs" / str(next(numbers))
-        folder.mkdir(parents=True)
-        config = {"env": {"name": "hex"}, "planner": {"name": "uct"}, "seed": 0} | config
-        (folder / "result.json").write_text(json.dumps({"format": 1, "metrics": metrics, "config": config}))
-        (folder / "metrics.jsonl").write_text(
-            "".join(json.dumps({"format": 1} | row) + "\n" for row in curve)
-        )
-        return folder
-
-    return store
 
 
 @pytest.fixture
@@ -111,7 +92,7 @@ def test_a_budget_study_has_a_panel_for_each_game_and_a_line_for_each_pairing(st
         "score",
     ]
     assert "0.60 [0.52, 0.68]" in printed and "env.size: 11 for hex, 15 for gomoku" in printed
-    assert (len(lines), len(plots)) == (18, 3)
+    assert (len(lines), len(plots)) == (18, 4)  # the last is pooled
     assert {"anytime vs uct", "sh vs uct", "sh vs sh", "1k", "5k", "planner/opponent.iterations"} < {
         *plots[0]
     }

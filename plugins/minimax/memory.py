@@ -5,23 +5,26 @@ from typing import NamedTuple
 import numpy as np
 
 from framework import Environment
-from framework.compiled import STREAM, Array, Record, inline, layout, mix, signed, unsigned
+from framework.compiled import STREAM, Array, inline, layout, unsigned
 
 MAX_DEPTH = 500
-ANY_DEPTH = MAX_DEPTH + 1  # of a result that owes nothing to the depth limit
 NO_MOVE = -1
-SORTED_MOVES = 8  # a node that these do not cut off is seldom cut off at all
+NO_DIVE = 2**62
 
 SEARCH = layout(
-    serial=np.int64,  # tells this search's table entries from older ones, so the table is never cleared
+    serial=np.int32,  # tells this search's table entries from older ones, so the table is never cleared
     prunes=np.bool_,  # alpha-beta, with the table and move ordering; else plain minimax
+    solves=np.bool_,  # whether it dives to the last depth between its passes
     keyed=np.bool_,
     win_lose_draw=np.bool_,
+    haste=np.float64,  # a value shrinks by this share per ply, so that quick wins and slow losses break ties
     player=np.int64,  # at the root
     moves_left=np.int64,  # until the environment's move limit
     last_depth=np.int64,
     depth=np.int64,  # of the pass under way
+    dive_until=np.int64,  # the count of nodes at which a dive is abandoned; NO_DIVE in other passes
     ply=np.int64,
+    deepest_ply=np.int64,
     nodes=np.int64,
     table_size=np.int64,  # the part in use, a power of two
     # The answer so far.
@@ -37,26 +40,51 @@ FRAME = layout(
     earned=np.float64,  # by the root's player on the way here, discounted
     weight=np.float64,  # the discount of the next reward
     key=np.int64,
+    nodes_before=np.int64,  # the search's count when it came here
     alpha=np.float64,
     beta=np.float64,
     best=np.float64,
     best_move=np.int64,
     hint=np.int64,  # the best move of the pass before
     killer=np.int64,  # the last move that cut off a node of this ply
-    count=np.int64,
+    count=np.int64,  # of legal moves
+    ranked=np.int64,  # how many of them have a priority
     tried=np.int64,
+    line_length=np.int64,  # of its principal variation
+    has_priorities=np.bool_,  # whether it is worth ranking
     guessed=np.bool_,  # whether `best` rests on a position at the depth limit
+    is_principal=np.bool_,  # whether its value is wanted, and not only a bound from a null window
+    repeats=np.bool_,  # whether a null window has shown that the move under way is worth a full search
 )
 
-EXACT, AT_LEAST, AT_MOST = range(3)
-ENTRY = layout(key=np.int64, serial=np.int64, value=np.float64, move=np.int32, depth=np.int16, bound=np.int8)
+# The latest finding about a move at the root.
+FINDING = layout(
+    visits=np.int64,
+    value=np.float64,  # NaN until there is one
+    is_exact=np.bool_,  # else the value is an upper bound
+    guessed=np.bool_,
+)
+
+ENTRY = layout(
+    key=np.int64,
+    value=np.float64,
+    serial=np.int32,
+    move=np.int32,
+    work=np.float32,  # the nodes that it took
+    depth=np.int16,
+    bound=np.int8,
+)
+CACHE_LINE = 64  # bytes: two entries
 
 
 class Memory(NamedTuple):
     search: Array  # one SEARCH
-    frames: Array  # this and the next two have a row per ply
+    frames: Array  # this and the next four have a row per ply
     states: Array
     moves: Array
+    priorities: Array  # of the `moves`
+    lines: Array  # principal variations
+    findings: Array  # by action
     history: Array  # [player, action]: how much cutting off each move has done
     table: Array  # of ENTRY
     rewards: Array
@@ -64,74 +92,28 @@ class Memory(NamedTuple):
 
 
 def new_memory(env: Environment, table_bits: int) -> Memory:
+    plies = MAX_DEPTH + 1
     return Memory(
         np.zeros(1, SEARCH),
-        np.zeros(MAX_DEPTH + 1, FRAME),
-        env.rules.new_states(MAX_DEPTH + 1),
-        np.empty((MAX_DEPTH + 1, env.actions), np.int32),
+        np.zeros(plies, FRAME),
+        env.rules.new_states(plies),
+        np.empty((plies, env.actions), np.int32),
+        np.empty((plies, env.actions)),
+        np.empty((plies, MAX_DEPTH), np.int32),
+        np.zeros(env.actions, FINDING),
         np.zeros((env.players, env.actions), np.int64),
-        np.zeros(2**table_bits, ENTRY),
+        _aligned_bytes(ENTRY.itemsize << table_bits).view(ENTRY),
         np.zeros(2),
         np.zeros(1, STREAM),
     )
 
 
 @inline
-def table_key(position_key: int, frame: Record, ply: int) -> int:
-    """Lines share an entry only if they are as long and earned as much.
-
-    So an entry holds under any discount, move limit or cycle, and a deeper result never stands in for a
-    shallower one: alpha-beta's value is exactly that of minimax.
-    """
-    circumstances = mix(signed(np.float64(frame.earned).view(np.int64))) + unsigned(2 * ply + frame.mover)
-    return signed(mix(mix(position_key) ^ circumstances))
+def place_of(move: int, by_action: Array) -> int:
+    """A move as an index. Faulty rules may list any id, which their guard refuses only once it is made."""
+    return min(unsigned(move), unsigned(len(by_action) - 1))
 
 
-@inline
-def recall(search: Record, table: Array, frame: Record) -> bool:
-    """Gives the frame its hint, and says whether the table also settled its value."""
-    entry = table[unsigned(frame.key & (search.table_size - 1))]
-    if entry.key != frame.key or entry.serial != search.serial:
-        return False
-    frame.hint = entry.move
-    is_enough = (
-        entry.bound == EXACT
-        or (entry.bound == AT_LEAST and entry.value >= frame.beta)
-        or (entry.bound == AT_MOST and entry.value <= frame.alpha)
-    )
-    if entry.depth < search.depth or not is_enough:
-        return False
-    frame.best, frame.guessed = entry.value, entry.depth != ANY_DEPTH
-    return True
-
-
-@inline
-def remember(search: Record, table: Array, frame: Record) -> None:
-    entry = table[unsigned(frame.key & (search.table_size - 1))]
-    entry.key, entry.serial, entry.value, entry.move = frame.key, search.serial, frame.best, frame.best_move
-    entry.depth = search.depth if frame.guessed else ANY_DEPTH
-    entry.bound = AT_LEAST if frame.best >= frame.beta else AT_MOST if frame.best <= frame.alpha else EXACT
-
-
-@inline
-def grow_table(search: Record, table: Array) -> None:
-    """Keeps the part in use in step with the search, since fresh memory is slow to touch."""
-    while search.table_size < min(2 * search.nodes, len(table)):
-        for index in range(search.table_size):
-            table[search.table_size + index] = table[index]
-        search.table_size *= 2
-
-
-@inline
-def bring_forward(frame: Record, moves: Array, history: Array) -> None:
-    """Makes the most promising untried move the next: the hint, the killer, then by history."""
-    chosen, highest = frame.tried, 0
-    for index in range(frame.tried, frame.count):
-        move = moves[unsigned(index)]
-        if move == frame.hint:
-            chosen = index
-            break
-        promise = 2**62 if move == frame.killer else history[unsigned(move)]
-        if promise > highest:
-            chosen, highest = index, promise
-    moves[frame.tried], moves[chosen] = moves[chosen], moves[frame.tried]
+def _aligned_bytes(size: int) -> Array:
+    room = np.zeros(size + CACHE_LINE, np.uint8)
+    return room[-room.ctypes.data % CACHE_LINE :][:size]

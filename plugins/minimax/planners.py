@@ -2,21 +2,22 @@
 
 import math
 import threading
-from dataclasses import dataclass
 from functools import cached_property
 from time import perf_counter
 from typing import ClassVar
 
 from pydantic import Field
 
-from framework import Decision, Environment, Need, Options, Planner, State, UsageError, stop_if_asked
+from framework import Environment, Need, Options, Planner, State, UsageError, stop_if_asked
 from framework.compiled import CompiledEnvironment, Rules
 from framework.needs import LISTED_ACTIONS, NO_CHANCE, PERFECT_INFORMATION, SIMULATION, TURNS
 
-from .memory import MAX_DEPTH, Memory, new_memory
+from .decision import SearchDecision, read_decision
+from .memory import MAX_DEPTH, NO_DIVE, Memory, new_memory
 from .search import advance
 from .zero_sum import shared_gain
 
+HASTE = 2.0**-46  # too little to change the order of two different values
 FIRST_SLICE, SLICE_GROWTH, SLICE_SECONDS = 32, 32, 0.02
 CAUTION = 8  # a slice may be this many times slower than the search so far, and still end in time
 PLAIN_PYTHON_ITERATIONS, PLAIN_PYTHON_SLICE = 50_000, 8
@@ -30,10 +31,8 @@ class SearchOptions(Options):
     depth: int | None = Field(ge=1, le=MAX_DEPTH)
 
 
-@dataclass(frozen=True)
-class SearchDecision(Decision):
-    depth: int = 0  # of the last whole pass
-    solved: bool = False  # whether the value is that of the game, and no deeper search could change it
+class AlphaBetaOptions(SearchOptions):
+    solve: bool = False
 
 
 class _Kept(threading.local):
@@ -63,6 +62,10 @@ class Minimax(Planner):
     def _kept(self) -> _Kept:
         return _Kept()
 
+    @property
+    def _solves(self) -> bool:
+        return False
+
     def check(self, env: Environment) -> None:
         super().check(env)
         if outcomes := shared_gain(env):
@@ -73,20 +76,11 @@ class Minimax(Planner):
 
     def decide(self, env: Environment, state: State, player: int, seed: int) -> SearchDecision:
         memory = self._prepare(env, state, player)
-        search = memory.search[0]
         _spend(env, memory, self._node_budget(env), self.options.seconds or math.inf)
-        action, value = int(search["action"]), float(search["value"])
-        return SearchDecision(
-            action,
-            dict.fromkeys(sorted(memory.moves[0, : memory.frames[0]["count"]].tolist()), 0.0) | {action: 1.0},
-            None if math.isnan(value) else float(f"{value:.10g}") + 0.0,  # without the tie-break, or a -0
-            int(search["nodes"]),
-            int(search["finished_depth"]),
-            bool(search["solved"]),
-        )
+        return read_decision(env, state, player, memory)
 
     def _node_budget(self, env: Environment) -> float:
-        if self.options.iterations or self.options.seconds or self.options.depth:
+        if self.options.iterations or self.options.seconds or self.options.depth or self._solves:
             return self.options.iterations or math.inf
         return self.default_iterations if isinstance(env, CompiledEnvironment) else PLAIN_PYTHON_ITERATIONS
 
@@ -109,13 +103,17 @@ class Minimax(Planner):
         search["serial"] += 1
         start = {
             "prunes": self.prunes,
+            "solves": self._solves,
+            "haste": 0.0 if self._solves else HASTE,
             "keyed": self.prunes and env.keyed,
             "win_lose_draw": env.win_lose_draw,
             "player": player,
             "moves_left": env.move_limit - state.moves,
             "last_depth": last_depth,
             "depth": 1 if deepens else last_depth,
+            "dive_until": NO_DIVE,
             "ply": -1,
+            "deepest_ply": 0,
             "nodes": 0,
             # Under a clock, the table must not stop to grow just before the deadline.
             "table_size": len(memory.table)
@@ -133,8 +131,13 @@ class Minimax(Planner):
 class AlphaBeta(Minimax):
     """Minimax's value, without the lines that cannot change it."""
 
+    options: AlphaBetaOptions
     prunes = True
     default_iterations = 1_000_000
+
+    @property
+    def _solves(self) -> bool:
+        return self.options.solve
 
 
 def _spend(env: Environment, memory: Memory, nodes: float, seconds: float) -> None:

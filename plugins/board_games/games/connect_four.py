@@ -17,6 +17,10 @@ from .. import (
     Permutation,
     Side,
     ahead,
+    all_ahead,
+    all_behind,
+    broadcast,
+    count,
     empty_cells,
     end_game,
     end_turn,
@@ -26,6 +30,7 @@ from .. import (
     list_cells,
     load,
     lowest,
+    on_any_axis,
     player,
     playout_by_moves,
     random_bit,
@@ -34,12 +39,18 @@ from .. import (
 )
 
 LINE = 4
+WINS, BLOCKS, GIVES_A_WIN = 10_000.0, 5_000.0, -5_000.0  # priorities, beyond any count of threats
 
 
 @inline
 def landing_cells(setup: Record, state: Record) -> Bits:
     empty = empty_cells(setup, state)
     return empty & ~ahead(setup, empty, COLUMN)
+
+
+@inline
+def landing_cell(setup: Record, state: Record, column: int) -> Bits:
+    return landing_cells(setup, state) & load(setup.column_cells[unsigned(column)])
 
 
 @inline
@@ -60,12 +71,36 @@ def drop(setup: Record, state: Record, disc: Bits, rewards: Pointer) -> None:
 
 @inline
 def apply(setup: Record, state: Record, column: int, rewards: Pointer, rng: Record) -> None:
-    drop(setup, state, landing_cells(setup, state) & load(setup.column_cells[unsigned(column)]), rewards)
+    drop(setup, state, landing_cell(setup, state, column), rewards)
 
 
 @inline
 def observe(setup: Record, state: Record, observer: int, out: Pointer) -> None:
     write_planes(setup, state, observer, out, (landing_cells(setup, state),))
+
+
+@inline
+def threats(setup: Record, discs: Bits) -> Bits:
+    """The cells, empty or not, that make a line with three of the discs."""
+    own = broadcast(discs)
+    after_one, before_one = all_ahead(setup, own), all_behind(setup, own)
+    after_two, before_two = all_ahead(setup, own & after_one), all_behind(setup, own & before_one)
+    after_three, before_three = all_ahead(setup, own & after_two), all_behind(setup, own & before_two)
+    return on_any_axis(after_three | (after_two & before_one) | (after_one & before_two) | before_three)
+
+
+@inline
+def move_priority(setup: Record, state: Record, column: int) -> float:
+    """A win, a block, then by the threats that the disc leaves, and last by nearness to the centre."""
+    disc = landing_cell(setup, state, column)
+    own, theirs = threats(setup, load(state.own) | disc), threats(setup, load(state.other))
+    if disc & own:
+        return WINS
+    if disc & theirs:
+        return BLOCKS
+    if ahead(setup, disc, COLUMN) & theirs:
+        return GIVES_A_WIN
+    return count(own & empty_cells(setup, state)) - abs(2 * column + 1 - setup.columns) / 64
 
 
 @inline
@@ -94,6 +129,7 @@ class ConnectFour(BoardGame):
         observe=observe,
         heuristic=line_heuristic,
         playout=playout,
+        move_priority=move_priority,
     )
     own_planes = 1
     look = FRAME

@@ -85,10 +85,16 @@ def legal(setup: Record, state: Record, mover: int, actions: Pointer) -> int:
 
 
 @inline
+def after_placing(setup: Record, state: Record, disc: Bits) -> tuple[Bits, Bits]:
+    """The mover's discs and the opponent's."""
+    flipped = flips(setup, disc, load(state.own), load(state.other))
+    return load(state.own) | flipped | disc, load(state.other) ^ flipped
+
+
+@inline
 def place(setup: Record, state: Record, disc: Bits, rewards: Pointer) -> None:
     """To place no disc is to pass."""
-    flipped = flips(setup, disc, load(state.own), load(state.other))
-    own, other = load(state.own) | flipped | disc, load(state.other) ^ flipped
+    own, other = after_placing(setup, state, disc)
     end_turn(state, own, other)
     store(state.placements, placements(setup, other, own))
     if not (load(state.placements) or placements(setup, own, other)):
@@ -116,6 +122,13 @@ def heuristic(setup: Record, state: Record, observer: int) -> float:
 
 
 @inline
+def move_priority(setup: Record, state: Record, cell: int) -> float:
+    """Fastest first: the fewer replies a move leaves, the sooner it is searched."""
+    own, other = after_placing(setup, state, bit(setup, cell))
+    return -count(placements(setup, other, own))
+
+
+@inline
 def play_random(setup: Record, state: Record, rewards: Pointer, rng: Record) -> int:
     disc = random_bit(rng, load(state.placements))
     place(setup, state, disc, rewards)
@@ -132,7 +145,15 @@ class ReversiOptions(Options):
 class Reversi(BoardGame):
     options: ReversiOptions
     functions = Functions(
-        reset, player, legal, apply, key=key_of_pieces, observe=observe, heuristic=heuristic, playout=playout
+        reset,
+        player,
+        legal,
+        apply,
+        key=key_of_pieces,
+        observe=observe,
+        heuristic=heuristic,
+        playout=playout,
+        move_priority=move_priority,
     )
     first_row_on_top = True
     own_planes = 1

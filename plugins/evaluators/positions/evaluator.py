@@ -171,7 +171,7 @@ def _report_missed(env: Environment, missed: list[tuple[Puzzle, Answer]], run: R
         for puzzle, answer in shown
     ]
     captions = [f"Line {line}: it chose {chosen}. Best: {best}" for line, chosen, best, *_ in cells]
-    run.show(Replay(title, [env.frame(puzzle.state) for puzzle, _ in shown], captions))
+    run.show(Replay(title, [env.svg(puzzle.state) for puzzle, _ in shown], captions))
     run.show(Table(title, ("line", "chosen", "best", "agent's value", "moves"), cells))
 
 

@@ -83,15 +83,15 @@ def note_cutoff(memory: Memory, ply: int, move: int) -> None:
 
 @inline
 def _bring_forward(frame: Record, moves: Array, priorities: Array, history: Array) -> None:
-    chosen, highest, most_merit = frame.tried, -math.inf, -1
-    for index in range(frame.tried, frame.count):
+    first, count, killer, has_priorities = frame.tried, frame.count, frame.killer, frame.has_priorities
+    chosen, highest, most_merit = first, -math.inf, -1
+    for index in range(first, count if has_priorities else first):
+        highest = max(highest, priorities[unsigned(index)])
+    for index in range(first, count):
         move = moves[unsigned(index)]
-        merit = KILLER if move == frame.killer else history[place_of(move, history)]
-        if frame.has_priorities:
-            priority = priorities[unsigned(index)]
-            if priority > highest or (priority == highest and merit > most_merit):
-                chosen, highest, most_merit = index, priority, merit
-        elif merit > most_merit:
+        merit = KILLER if move == killer else history[place_of(move, history)]
+        if merit > most_merit and (not has_priorities or priorities[unsigned(index)] == highest):
             chosen, most_merit = index, merit
-    moves[frame.tried], moves[chosen] = moves[chosen], moves[frame.tried]
-    priorities[chosen] = priorities[frame.tried]
+    moves[first], moves[chosen] = moves[chosen], moves[first]
+    if has_priorities:
+        priorities[chosen] = priorities[first]

@@ -239,8 +239,9 @@ def test_a_mistake_that_the_trial_misses_still_ends_in_a_message(edit, message):
     fields = env.view(env.reset(0))
     fields["taken"][0, 2] = 101
     start = framework.State(env.position_of(fields), 0, (0.0, 0.0), 0, 0)
-    with pytest.raises(RulesError, match=f"{message}.*checked=true"):
-        make("planner", "uct").plan(env, start)
+    for name in ("uct", "alpha_beta"):
+        with pytest.raises(RulesError, match=f"{message}.*checked=true"):
+            make("planner", name).plan(env, start)
     with pytest.raises(RulesError, match=message):
         for _ in range(12):
             start = env.step(start, env.legal_actions(start)[0])

@@ -113,6 +113,18 @@ def test_a_mistake_is_named_with_its_line(file, text, message):
         read_positions(make("env", "connect_four"), file(text))
 
 
+def test_a_board_stands_in_for_moves_and_survives_the_file_of_missed_positions(run, file, lowest):
+    env = make("env", "connect_four")
+    by_moves = read_positions(env, file(CLEAN))[1]
+    board = env.render(by_moves.state).replace("\n", "\r\n")
+    path = file(f'board,best\r\n"{board}",7\r\n')
+    result = run("planner=lowest", "evaluator=positions", f"evaluator.file={path}", env=env)
+    (again,) = read_positions(env, result.folder / "missed.csv")
+    assert (again.state.position, again.best) == (by_moves.state.position, by_moves.best)
+    with pytest.raises(UsageError, match="line 10: "):
+        read_positions(env, file(f'board,best\n"{board}",7\n"{board.replace("O", "X")}",7\n'))
+
+
 def test_moves_run_together_are_refused_where_they_are_ambiguous(file):
     with pytest.raises(UsageError, match="'112' is not a legal move"):
         read_positions(make("env", "connect_four", columns=12), file("moves,best\n112,1\n"))

@@ -58,19 +58,35 @@ class Given:
         return next((own for own in self.objects.values() if (own.kind, name_of(own)) == (kind, name)), None)
 
     def stand_in(self, kind: str, config: Mapping[str, Any], key: str | None) -> "Component | None":
-        """The object that has this config at this key. None if the config is to be built afresh."""
+        """The object that has this config at this key. None if the config is to be built afresh.
+
+        If its options hold objects that a config only names, such as callbacks, a new object takes them over.
+        """
         own = self.objects.get(key or kind)
         if own is None or (own.kind, name_of(own)) != (kind, config["name"]):
             return None
         if own.config() == config:
             return copy(own) if key else own  # one object may take two seats, and a seat may be renamed
         refuse_to_rebuild(own, key or kind)
-        return None
+        stored, values = own.config(), {name: value for name, value in config.items() if name != "name"}
+        held = {name: value for name, value in own.options if isinstance(value, dict)}
+        if all(value == stored.get(name) for name, value in held.items()):
+            return None
+        twin = type(own)(own.options.checked(_keeping(held, stored, values), f"{key or kind}."))
+        twin.name = own.name
+        return twin
 
     def needed_names(self, component: "Component") -> list[str]:
         """Of the objects without which the component cannot be built again."""
         needed = {(self.objects[key].kind, name_of(self.objects[key])) for key in self.needed}
         return [name_of(own) for _, own in with_inner("", component) if (own.kind, name_of(own)) in needed]
+
+
+def _keeping(held: Any, stored: Any, wanted: Any) -> Any:
+    """The `wanted` config, with what is `held` wherever that config is still as it was `stored`."""
+    if not all(isinstance(own, dict) for own in (held, stored, wanted)):
+        return held if stored == wanted else wanted
+    return wanted | {key: _keeping(held[key], stored.get(key), wanted[key]) for key in held.keys() & wanted}
 
 
 _current: ContextVar[Given | None] = ContextVar("given", default=None)

@@ -178,7 +178,7 @@ def _simple(key: str, value: Any) -> Any:
         return json.loads(json.dumps(value, default=_plain_data))
     raise UsageError(
         f"{key} is a {type(value).__name__}. Give a name, a saved run, or an object of a subclass of "
-        "Environment, Planner, Learner or Evaluator."
+        "Environment, Planner, Learner or Evaluator. Give any other object to framework.make, as an option."
     )
 
 

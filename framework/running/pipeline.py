@@ -183,6 +183,8 @@ def _under_hydra(work: Callable[[], Result], composed: DictConfig, context: Hydr
 
 
 def _learn_and_evaluate(job: Job, run: Run) -> Result:
+    if hasattr(job.seat, "import_libraries"):  # which takes seconds, and is no learning
+        job.seat.import_libraries()
     started = time.perf_counter()
     agent = run.train(job.seat, job.env)
     # Stored before it is measured, so that a failed evaluation costs no training.

@@ -29,7 +29,10 @@ from .wrappers import Wrapper
 Spaces = list[tuple[Space[Any], Space[Any]]]  # each player's actions and observations
 
 # A number in `info` may not take the name of a column of the results or of the learning curves.
-TAKEN_NAMES = ("return", "length", "episodes", "truncated", "step", "format", "td_error")
+TAKEN_NAMES = (
+    *("return", "length", "episodes", "truncated", "step", "format"),
+    *("td_error", "training_return", "steps_per_second"),
+)
 
 
 class WorldOptions(Options):

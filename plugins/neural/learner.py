@@ -24,6 +24,10 @@ class NeuralLearner(Learner):
     def module_class(cls) -> Any:
         return pkgutil.resolve_name(cls.module) if isinstance(cls.module, str) else cls.module
 
+    def import_libraries(self) -> None:
+        """A run calls it before it starts the clock of learning."""
+        self.module_class()
+
     def check(self, env: Environment) -> None:
         super().check(env)
         self.options.check_hardware()

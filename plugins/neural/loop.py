@@ -21,7 +21,7 @@ from framework.compiled import Array
 from .files import TORCH, as_bytes
 from .model import seeded
 from .options import NeuralOptions
-from .trainer import lightning_manners, make_trainer, threads
+from .trainer import check_monitors, lightning_manners, make_trainer, threads
 
 FOLDER = "lightning"  # in the run's folder, for what callbacks and profilers write
 SPEED = "steps_per_second"
@@ -117,10 +117,11 @@ class SlicedModule(LightningModule, ABC):
 
     def log_point(self, metrics: Mapping[str, float | Estimate]) -> None:
         """A point of the curves, with these `metrics`, with what `log` was given, and with the speed."""
-        if taken := self._figures.keys() & {*metrics, "step", SPEED}:
-            raise UsageError(f"self.log is given the name {taken.pop()}, which a curve has. Choose another.")
         now, steps = time.perf_counter(), self.steps_done
-        means = {name: total / count for name, (total, count) in self._figures.items()}
+        means = {
+            f"logged_{name}" if name in (*metrics, "step", SPEED) else name: total / count
+            for name, (total, count) in self._figures.items()
+        }
         point = {**metrics, **means, SPEED: (steps - self._steps_then) / (now - self._since)}
         self._run.log(steps, point)
         self._figures, self._since, self._steps_then, self._is_epoch_over = {}, now, steps, True
@@ -149,7 +150,7 @@ class SlicedModule(LightningModule, ABC):
             run.progress("learning", self.total_steps, "step") as self._bar,
         ):
             try:
-                make_trainer(options.trainer_settings, folder, _Start(), self.log).fit(self, _Epoch(self))
+                make_trainer(options.trainer_settings, folder, _Hooks(), self.log).fit(self, _Epoch(self))
             except _Interrupted:
                 raise KeyboardInterrupt from None
             except SIGTERMException:  # it would exit with 0, where the pause saves and stops
@@ -247,11 +248,14 @@ class SlicedModule(LightningModule, ABC):
         self._bar.initial = self._bar.n = self._bar.last_print_n = min(self.steps_done, self.total_steps)
 
 
-class _Start(Callback):
+class _Hooks(Callback):
     """A callback, so that a subclass may override the module's own hooks without calling ours."""
 
     def on_train_start(self, trainer: Any, module: Any) -> None:
         module._start()
+
+    def on_train_epoch_end(self, trainer: Any, module: Any) -> None:
+        check_monitors(trainer, module._point)
 
 
 @dataclass

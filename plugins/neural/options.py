@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field, ValidationInfo, field_serializer, field_validator
@@ -19,6 +18,7 @@ GPU_BACKENDS = {"gpu": ("cuda", "mps"), "cuda": ("cuda",), "mps": ("mps",)}  # b
 class NeuralOptions(Options):
     network: Annotated[Network | None, part_of("network")] = None
     trainer: dict[str, Any] = Field(default_factory=dict)
+    curve_points: int = Field(ge=0, le=10_000)
     accelerator: Accelerator
     precision: Precision
 
@@ -37,10 +37,9 @@ class NeuralOptions(Options):
                 key = "trainer.accelerator" if "accelerator" in self.trainer else "accelerator"
                 raise UsageError(f"This machine has no {accelerator}. Set learner.{key}=cpu.")
         if self.trainer:
-            from .trainer import Callback, lightning_manners, make_trainer  # type: ignore[attr-defined]
+            from .trainer import check_settings
 
-            with lightning_manners():
-                make_trainer(self.trainer_settings, Path(), Callback(), lambda *_: None)
+            check_settings(self.trainer_settings, has_curves=self.curve_points > 0)
 
     def reaching_out(self) -> tuple[str, ...]:
         """A callback or a profiler that is given by name is imported."""
@@ -71,7 +70,6 @@ class EpisodicOptions(NeuralOptions):
 
     steps: int = Field(ge=1, le=10**12)
     worlds: int = Field(ge=1, le=65_536)
-    curve_points: int = Field(ge=0, le=10_000)
     curve_episodes: int = Field(ge=1, le=10_000)
     keep_best: bool = False
 

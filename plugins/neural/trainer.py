@@ -3,7 +3,7 @@
 import logging
 import pkgutil
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from pytorch_lightning.plugins.environments import LightningEnvironment  # type:
 from pytorch_lightning.profilers import Profiler
 from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
-from framework import UsageError
+from framework import UsageError, suggest
 
 from .trainer_options import OBJECT, TARGET
 
@@ -61,12 +61,32 @@ def make_trainer(
     return trainer
 
 
+def check_settings(settings: Mapping[str, Any], has_curves: bool) -> None:
+    """Refuses at once what `make_trainer` would, and callbacks that wait for curves which never come."""
+    with lightning_manners():
+        trainer = make_trainer(settings, Path(), Callback(), lambda *_: None)
+    if not has_curves:
+        check_monitors(trainer, ())
+
+
+def check_monitors(trainer: Any, curves: Collection[str]) -> None:
+    """Refuses a callback, such as EarlyStopping, that insists on a metric which is none of the `curves`."""
+    for callback in trainer.callbacks:
+        if (
+            (name := getattr(callback, "monitor", None))
+            and name not in curves
+            and getattr(callback, "strict", True)
+        ):
+            advice = suggest(name, curves) if curves else "Set learner.curve_points above 0."
+            raise UsageError(f"{type(callback).__name__} watches {name}, which is no curve. {advice}")
+
+
 def _made(given: Any, kind: type, key: str) -> Any:
     """An object of this `kind`, from itself or its config. Lightning's own classes need no package."""
     if isinstance(given, dict) and TARGET not in given:
         raise UsageError(
             f"{KEY}.{key} held a {given[OBJECT]} from Python, which a config cannot bring back. Give "
-            "framework.run a learner that was made with that object and with all the options that you want."
+            "framework.run a learner that is made with that object again."
         )
     if isinstance(given, dict):
         arguments = dict(given)

@@ -32,7 +32,7 @@ def advance(rules: Record, memory: Memory, node_limit: int) -> bool:
             if search.nodes >= node_limit:
                 search.ply = ply
                 return False
-            if search.nodes >= search.dive_until:
+            if search.nodes >= search.dive_until:  # abandon it for the next pass
                 ply, search.depth, search.dive_until = -1, search.finished_depth + 1, NO_DIVE
                 continue
             search.nodes += 1
@@ -69,9 +69,8 @@ def _open_root(rules: Record, memory: Memory) -> None:
         for finding in memory.findings:
             finding.visits, finding.value = 0, math.nan
         search.action, root.killer, root.line_length = memory.moves[0, 0], NO_MOVE, 0
-    grow_table(
-        search, memory.table, 2 * search.nodes if search.dive_until == NO_DIVE else search.dive_until // 2
-    )
+    entries = 2 * search.nodes if search.dive_until == NO_DIVE else search.dive_until // 2
+    grow_table(search, memory.table, entries)
 
 
 @inline
@@ -82,9 +81,8 @@ def _finish_pass(search: Record, root: Record) -> bool:
     search.finished_depth = search.deepest_ply if was_dive and search.solved else search.depth
     if search.solved or search.depth == search.last_depth:
         return True
-    search.depth += 1
+    search.depth = search.last_depth if search.solves else search.depth + 1
     if search.solves:
-        search.depth = search.last_depth
         search.dive_until = search.nodes + DIVE_SHARE * (search.nodes - root.nodes_before)
     return False
 
@@ -120,9 +118,8 @@ def _make_move(rules: Record, memory: Memory, ply: int, is_preview: bool) -> boo
     if not search.prunes:
         return False
     child.is_principal = frame.is_principal and (frame.tried == 0 or frame.repeats) and not is_preview
-    return _narrow_window(
-        rules, memory, ply + 1, frame.is_principal and not (child.is_principal or is_preview)
-    )
+    is_null = frame.is_principal and not (child.is_principal or is_preview)  # further down it is inherited
+    return _narrow_window(rules, memory, ply + 1, is_null)
 
 
 @inline
@@ -131,7 +128,7 @@ def _narrow_window(rules: Record, memory: Memory, ply: int, is_null: bool) -> bo
     search, parent, frame = memory.search[0], memory.frames[ply - 1], memory.frames[ply]
     alpha, beta = max(parent.alpha, parent.best), parent.beta
     if is_null:
-        beta = alpha + max(abs(alpha) * 2.0**-52, 1e-300)
+        beta = alpha + max(abs(alpha) * 2.0**-52, 1e-300)  # just above it, also at 0
     frame.alpha, frame.beta = (alpha, beta) if frame.mover == parent.mover else (-beta, -alpha)
     if search.win_lose_draw:
         quickest_win = _hastened(search, frame.weight, ply + 1)

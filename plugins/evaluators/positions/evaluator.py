@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from dataclasses import replace
 from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
@@ -30,6 +31,7 @@ from framework.needs import LISTED_ACTIONS, SIMULATION, TURNS
 from framework.statistics import proportion
 from framework.storage import write_csv
 
+from ..frames import frame_of
 from ..log import Log
 from .suite import Puzzle, read_positions
 from .table import Row
@@ -107,7 +109,9 @@ def error_rates(
 
 def _answer(env: Environment, agent: Agent, puzzle: Puzzle, seed: int) -> Answer:
     stop_if_asked()
-    state, line, started = puzzle.state, puzzle.row.line, time.perf_counter()
+    # An episode of its own, or a search would carry its tree over from an earlier position of the same game.
+    state = replace(puzzle.state, seed=derive_seed(seed, "episode", puzzle.number))
+    line, started = puzzle.row.line, time.perf_counter()
     decision = ask(agent, env, state, env.player(state), derive_seed(seed, "position", puzzle.number))
     seconds = time.perf_counter() - started
     if decision.action not in env.legal_actions(state):
@@ -157,9 +161,7 @@ def _report_missed(env: Environment, missed: list[tuple[Puzzle, Answer]], run: R
     write_csv(run.folder / MISSED, (*Row._fields, "chosen", "chosen_value"), rows)
     if not (shown := missed[:MOST_SHOWN]):
         return
-    title = "Missed positions"
-    if len(missed) > len(shown):
-        title += f": the first {len(shown)} of the {len(missed)} in {MISSED}"
+    which = f": the first {len(shown)} of the {len(missed)} in {MISSED}" if len(missed) > len(shown) else ""
     cells = [
         (
             str(answer.line),
@@ -170,9 +172,15 @@ def _report_missed(env: Environment, missed: list[tuple[Puzzle, Answer]], run: R
         )
         for puzzle, answer in shown
     ]
-    captions = [f"Line {line}: it chose {chosen}. Best: {best}" for line, chosen, best, *_ in cells]
-    run.show(Replay(title, [env.svg(puzzle.state) for puzzle, _ in shown], captions))
-    run.show(Table(title, ("line", "chosen", "best", "agent's value", "moves"), cells))
+    sides = [env.side_names(puzzle.state)[env.player(puzzle.state)] for puzzle, _ in shown]
+    captions = [
+        f"Line {line}: {side} chose {chosen}. Best: {best}"
+        for side, (line, chosen, best, *_) in zip(sides, cells, strict=True)
+    ]
+    run.show(
+        Replay(f"Missed positions{which}", [frame_of(env, puzzle.state) for puzzle, _ in shown], captions)
+    )
+    run.show(Table(f"Errors{which}", ("line", "chosen", "best", "agent's value", "moves"), cells))
 
 
 def _shown(value: float | None) -> str:

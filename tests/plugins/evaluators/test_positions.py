@@ -67,7 +67,7 @@ def test_it_reports_both_rates_and_the_missed_positions(run, file, lowest):
     assert result.estimates["critical_error_rate"] == proportion(1, 2)
     (missed,) = csv.DictReader((result.folder / "missed.csv").read_text("utf-8-sig").splitlines())
     assert [missed[name] for name in ("line", "moves", "best", "chosen")] == ["3", "7 1 7 1 7", "7", "1"]
-    assert "Line 3: it chose 1. Best: 7" in (result.folder / "report.html").read_text()
+    assert "Line 3: Yellow chose 1. Best: 7" in (result.folder / "report.html").read_text()
 
 
 @pytest.mark.parametrize(
@@ -154,6 +154,16 @@ def test_workers_change_nothing_and_a_curve_gets_the_same_rates(run, file):
     rates = error_rates(env, agent, read_positions(env, path), seed=3, workers=2)
     assert rates.items() < result.estimates.items()
     assert rates["critical_error_rate"].low < 6 / 7 < rates["critical_error_rate"].high
+
+
+def test_a_search_carries_no_tree_from_one_position_of_a_game_to_the_next(run, file):
+    def last_value(first_row):
+        path = file(f"moves,best\n{first_row},4\n4 4,4\n")
+        result = run("evaluator=positions", f"evaluator.file={path}", "workers=1", env=env, planner=search)
+        return json.loads((result.folder / "positions.jsonl").read_text().splitlines()[-1])["value"]
+
+    env, search = make("env", "connect_four"), make("planner", "uct", iterations=3000, reuse=True)
+    assert last_value("") == last_value("1 1")
 
 
 def test_a_stopped_run_answers_only_the_rest(run, file, lowest, tmp_path):

@@ -1,4 +1,8 @@
-"""`gumbel` self-play on Connect Four beside mctx with Pgx: one network, one batch, one budget, every core."""
+"""Self-play by `gumbel`, without learning.
+
+The sparse network runs on one core. The residual one runs on Connect Four beside mctx with Pgx: one network,
+one batch, one budget, every core.
+"""
 
 import time
 from collections.abc import Callable
@@ -14,19 +18,38 @@ from pgx.experimental import auto_reset
 
 import framework
 from framework import Table
-from framework.plugins.alphazero.network import SUMMARY_PLANES, PolicyValueNetwork
+from framework.plugins.alphazero import PolicyValueNetwork
 from framework.plugins.alphazero.replay import PositionBuffer
-from framework.plugins.alphazero.self_play import ROUND_MOVES, SelfPlay
+from framework.plugins.alphazero.residual import SUMMARY_PLANES
+from framework.plugins.alphazero.search import make_search
+from framework.plugins.alphazero.self_play import ROUND_MOVES, BatchedSelfPlay, CompiledSelfPlay
+from framework.testing import trial_run
 
-# Channels, blocks, games at once and simulations. The first row has the learner's defaults.
+# Channels, blocks, games at once and simulations. The first row has the residual network's defaults.
 CASES = ((32, 3, 128, 16), (32, 3, 32, 64), (64, 4, 64, 16), (8, 1, 256, 32))
 WARM_UP_MOVES, MOVES, TURNS = 16, ROUND_MOVES, 5
+SPARSE_GAMES = {"connect_four": {}, "breakthrough": {}, "reversi": {}, "hex": {"size": 9}, "yavalath": {}}
+SPARSE_SECONDS = 2
+
+
+def sparse_speed(name: str, **board: int) -> float:
+    """Simulations a second of CPU time, with the learner's defaults, up to the replay."""
+    game = framework.make("env", name, **board)
+    recipe, options = framework.make("learner", "alphazero").settled(game)
+    search = make_search(options.self_play, "self_play").guided_by(PolicyValueNetwork.for_game(recipe, game))
+    with trial_run() as run:
+        games = CompiledSelfPlay(game, options, search, PositionBuffer(game, 100_000), 0, run)
+        lengths = games.play(0, lambda: None)  # compiles
+        started, warm = time.process_time(), len(lengths)
+        while (spent := time.process_time() - started) < SPARSE_SECONDS:
+            lengths += games.play(len(lengths), lambda: None)
+    return sum(lengths[warm:]) * options.self_play["iterations"] / spent
 
 
 def in_jax(network: PolicyValueNetwork) -> Callable[[Any], Any]:
     """The same function of the same weights, on Pgx's observations."""
-    weights = {name: jnp.array(tensor.numpy()) for name, tensor in network.state_dict().items()}
-    places = network.places.numpy()
+    weights = {name: jnp.array(tensor.numpy()) for name, tensor in network.body.state_dict().items()}
+    places = network.body.places.numpy()
 
     def convolve(name: str, planes: Any) -> Any:
         kernel, layout = weights[f"{name}.weight"].transpose(2, 3, 1, 0), ("NHWC", "HWIO", "NHWC")
@@ -41,7 +64,7 @@ def in_jax(network: PolicyValueNetwork) -> Callable[[Any], Any]:
         filled = stones.sum(-1, keepdims=True)
         landing = (1 - filled) * jnp.concatenate([jnp.ones_like(filled[:, :1]), filled[:, :-1]], 1)
         planes = jax.nn.relu(convolve("stem", jnp.concatenate([stones, jnp.ones_like(filled), landing], -1)))
-        for layer in range(0, len(network.tower), 2):
+        for layer in range(0, len(network.body.tower), 2):
             inner = jax.nn.relu(convolve(f"tower.{layer}", planes))
             planes = jax.nn.relu(planes + convolve(f"tower.{layer + 1}", inner))
         by_cell = dense("by_cell", planes)
@@ -64,9 +87,13 @@ def check_that_they_agree(network: PolicyValueNetwork) -> None:
 
 def our_move(network: PolicyValueNetwork, games: int, simulations: int) -> Callable[[], object]:
     game = framework.make("env", "connect_four")
-    options = framework.make("learner", "alphazero", worlds=games, random_moves=0).options
+    options = framework.make("learner", "alphazero", worlds=games, random_moves=0, channels=1).settled(game)[
+        1
+    ]
     search = framework.make("planner", "gumbel", iterations=simulations, full=True, least_spread=1e-8)
-    return SelfPlay(game, options, search.guided_by(network), PositionBuffer(game, 100_000), seed=0).move
+    return BatchedSelfPlay(
+        game, options, search.guided_by(network), PositionBuffer(game, 100_000), seed=0
+    ).move
 
 
 def their_move(network: PolicyValueNetwork, games: int, simulations: int) -> Callable[[], object]:
@@ -111,10 +138,15 @@ def seconds(move: Callable[[], object], moves: int) -> float:
 
 
 def main() -> None:
+    speeds = [(name, f"{sparse_speed(name, **board):,.0f}") for name, board in SPARSE_GAMES.items()]
+    print(Table("Self-play with the sparse network, on one core", ("game", "simulations a second"), speeds))
     rows = []
     for channels, blocks, games, simulations in CASES:
-        network = PolicyValueNetwork.for_game(framework.make("env", "connect_four"), channels, blocks, seed=0)
-        for layer in network.tower[1::2]:  # zeros would hide a mistake in the copy
+        network = PolicyValueNetwork.for_game(
+            framework.make("network", "residual", channels=channels, blocks=blocks),
+            framework.make("env", "connect_four"),
+        )
+        for layer in network.body.tower[1::2]:  # zeros would hide a mistake in the copy
             torch.nn.init.normal_(layer.get_parameter("weight"), std=0.02)
         check_that_they_agree(network)
         moves = [side(network, games, simulations) for side in (our_move, their_move)]

@@ -1,13 +1,19 @@
 # @package _global_
-# A quarter of an hour of self-play on one core, then a match against uct with 50 times the simulations.
+# Twelve minutes of one core's work, then a match against grave at 20 ms a move.
 defaults:
   - override /env: connect_four
   - override /learner: alphazero
-  - override /planner@opponent: uct
+  - override /planner@opponent: grave
   - override /evaluator: match
 learner:
-  games: 18000
+  network: {name: sparse, width: 128, patches: false}  # the lines are all that counts in this game
+  games: 200000
+  worlds: 256
+  random_moves: 0.6
+  replay_size: 1000000
+  batch_size: 2048
+  play: {seconds: 0.02}
 opponent:
-  iterations: 10000
+  seconds: 0.02
 evaluator:
-  games: 400
+  games: 200

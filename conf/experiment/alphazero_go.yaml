@@ -5,6 +5,9 @@ defaults:
   - override /learner: alphazero
   - override /planner@opponent: uct
   - override /evaluator: match
+learner:
+  channels: 32
+  blocks: 3
 env:
   size: 7
 opponent:

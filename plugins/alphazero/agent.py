@@ -1,7 +1,8 @@
 """A trained network, and the search with which it plays."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,7 @@ from ..neural import read_network, write_network
 from .network import PolicyValueNetwork
 from .search import NEEDS, make_search
 
-FORMAT = 1
+FORMAT = 2
 
 
 class AlphaZeroAgent(Agent):
@@ -22,6 +23,7 @@ class AlphaZeroAgent(Agent):
     needs = NEEDS
 
     def __init__(self, network: PolicyValueNetwork, search: GuidedSearch) -> None:
+        network.publish()
         self.network, self.search = network, search.guided_by(network, is_frozen=True)
         self.deterministic = self.search.deterministic
 
@@ -35,10 +37,32 @@ class AlphaZeroAgent(Agent):
     def act(self, batch: Batch, player: int) -> NDArray[np.int64]:
         return self.search.act(batch, player)
 
+    def batched(
+        self, env: Environment, size: int
+    ) -> Callable[[Sequence[State], Sequence[int]], list[Decision]] | None:
+        return self.search.batched(env, size)
+
     def save(self, path: Path) -> None:
         write_network(path, FORMAT, self.network, search=self.search.config())
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        network, content = read_network(path, FORMAT, PolicyValueNetwork)
+        network, content = read_network(path, FORMAT, PolicyValueNetwork, _from_format_1)
         return cls(network, make_search(content["search"], "agent"))
+
+
+def _from_format_1(content: dict[str, Any]) -> None:
+    """It could hold only the residual network."""
+    old = content["design"]
+    details = {"kinds": old["kinds"], "cells": old["cells"]}
+    content["design"] = {
+        "network": {"name": "residual", "channels": old["channels"], "blocks": old["blocks"]},
+        "task": {
+            "shape": tuple(old["shape"]),
+            "actions": len(old["cells"]),
+            "has_value": True,
+            "details": details,
+        },
+        "trained_on": old["trained_on"],
+    }
+    content["parameters"] = {f"body.{name}": tensor for name, tensor in content["parameters"].items()}

@@ -2,38 +2,62 @@
 
 import math
 from pathlib import Path
+from typing import Any, ClassVar
 
-from framework import Agent, Environment, Learner, Run, UsageError
+from framework import Agent, Environment, Run, UsageError
 
-from ..neural import check_memory
+from ..evaluators import read_positions
+from ..neural import Network, NeuralLearner, check_memory
 from .options import AlphaZeroOptions
-from .search import NEEDS, make_search
+from .recipes import Residual, usual_network
+from .search import NEEDS, make_search, with_usual_options
 
 NETWORK = "network.pt"
 
 
-class AlphaZero(Learner):
+class AlphaZero(NeuralLearner):
     options: AlphaZeroOptions
     needs = NEEDS
+    module = f"{__package__}.module:AlphaZeroModule"
+    curve_labels: ClassVar = {
+        "step": "games",
+        "policy_loss": "cross-entropy of the policy",
+        "value_loss": "squared error of the value",
+        "game_length": "moves of a game",
+        "steps_per_second": "games a second",
+    }
 
     def __init__(self, options: AlphaZeroOptions) -> None:
         super().__init__(options)
-        self.self_play = make_search(options.self_play, "learner.self_play")
-        self.play = make_search(options.play, "learner.play")
-        if self.self_play.options.seconds:
-            raise UsageError(
-                "Self-play searches many games at once, and so has no clock. Give it iterations."
-            )
+        make_search(options.play, "learner.play")
+        if make_search(options.self_play, "learner.self_play").options.seconds:
+            raise UsageError("Self-play has no clock, so that a run can be repeated. Give it iterations.")
+
+    def settled(self, env: Environment) -> tuple[Network, Any]:
+        """The network that it trains on `env`, and its options with the values that suit that network."""
+        options = self.options
+        tower = {key: size for key in ("channels", "blocks") if (size := getattr(options, key)) is not None}
+        network = options.network or (Residual(**tower) if tower else usual_network(env))
+        usual = options.usual.get("compiled" if getattr(network, "is_compiled", False) else "batched", {})
+        values = {key: usual.get(key) if value is None else value for key, value in options}
+        values |= {key: with_usual_options(values[key], usual.get(key), key) for key in ("self_play", "play")}
+        return network, options.checked(values, "learner.")
 
     def check(self, env: Environment) -> None:
         super().check(env)
-        options, inputs = self.options, math.prod(env.observation_shape)
-        options.check_hardware()
-        cells = math.prod(env.observation_shape[1:]) if len(env.observation_shape) == 3 else 1
-        layers, rows = 2 * options.blocks + 1, max(options.batch_size, options.worlds)
-        tower = 16 * layers * options.channels * (9 * options.channels + rows * cells)
-        replay = 2 * options.replay_size * (inputs + env.actions + 10)
-        check_memory({"learner.replay_size": replay, "learner.channels, blocks, batch_size or worlds": tower})
+        network, options = self.settled(env)
+        network.check(env)
+        inputs, rows = math.prod(env.observation_shape), max(options.batch_size, options.worlds)
+        needed = {"learner.replay_size": 2 * options.replay_size * (inputs + env.actions + 10)}
+        if hasattr(network, "training_bytes"):
+            needed["learner.channels, blocks, batch_size or worlds"] = network.training_bytes(env, rows)
+        check_memory(needed)
+        if options.network:
+            from .network import PolicyValueNetwork
+
+            PolicyValueNetwork.of(network, env, has_value=True)  # it refuses outputs of the wrong shape
+        if options.curve_file:
+            read_positions(env, options.curve_file)
         if options.records:
             from ..records import read_records
 
@@ -41,11 +65,10 @@ class AlphaZero(Learner):
 
     def learn(self, env: Environment, run: Run) -> Agent:
         from .agent import AlphaZeroAgent
-        from .module import AlphaZeroModule
 
-        module = AlphaZeroModule(env, self.options, self.self_play, self.play, run)
+        module = self.module_class()(env, *self.settled(env), run)
         module.fit(run, self.options)
-        return AlphaZeroAgent(module.network, self.play)
+        return AlphaZeroAgent(module.network, module.play)
 
     @classmethod
     def save(cls, agent: Agent, folder: Path) -> None:

@@ -3,34 +3,30 @@
 Torch's own takes no convolutions, and works in bfloat16, which most processors lack.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 MOMENTUM = 0.9
 NEWTON_SCHULZ, STEPS = (3.4445, -4.775, 2.0315), 5
 
 
-class Muon(nn.Module):
-    """A module, so that its momenta follow the network to its device and into checkpoints."""
-
-    def __init__(self, weights: Sequence[Tensor]) -> None:
-        super().__init__()
-        self._weights = tuple(weights)
-        for index, weight in enumerate(weights):
-            self.register_buffer(f"momentum_{index}", torch.zeros_like(weight))
+class Muon(torch.optim.Optimizer):
+    def __init__(self, weights: Iterable[Tensor], lr: float, weight_decay: float) -> None:
+        super().__init__(weights, {"lr": lr, "weight_decay": weight_decay})
 
     @torch.no_grad()
-    def step(self, rate: float, weight_decay: float) -> None:
-        """Uses up the gradients of its weights, so that another optimiser can take the rest."""
-        for weight, momentum in zip(self._weights, self.buffers(), strict=True):
-            assert weight.grad is not None
-            ahead = weight.grad.lerp(momentum.lerp_(weight.grad, 1 - MOMENTUM), MOMENTUM)
-            weight.mul_(1 - rate * weight_decay).sub_(
-                orthogonal(ahead.flatten(1)).view(weight.shape), alpha=rate
-            )
-            weight.grad = None
+    def step(self, closure: Callable[[], Any] | None = None) -> Any:
+        loss = torch.enable_grad()(closure)() if closure else None
+        for group in self.param_groups:
+            for weight in group["params"]:
+                momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
+                ahead = weight.grad.lerp(momentum.lerp_(weight.grad, 1 - MOMENTUM), MOMENTUM)
+                weight.mul_(1 - group["lr"] * group["weight_decay"])
+                weight.sub_(orthogonal(ahead.flatten(1)).view(weight.shape), alpha=group["lr"])
+        return loss
 
 
 def orthogonal(matrix: Tensor) -> Tensor:

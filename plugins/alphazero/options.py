@@ -1,16 +1,16 @@
 """The options of alphazero."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from framework import FullPath
 
-from ..neural import HardwareOptions
+from ..neural import NeuralOptions
 
 
-class AlphaZeroOptions(HardwareOptions):
-    games: int = Field(ge=0, le=10**12)
+class AlphaZeroOptions(NeuralOptions):
+    games: int | None = Field(ge=0, le=10**12)
     records: FullPath | None
     record_passes: int = Field(ge=1, le=10_000)
 
@@ -19,20 +19,24 @@ class AlphaZeroOptions(HardwareOptions):
     worlds: int = Field(ge=1, le=65_536)
     random_moves: float = Field(ge=0, le=1)
 
-    channels: int = Field(ge=1, le=4096)
-    blocks: int = Field(ge=0, le=100)
+    channels: int | None = Field(ge=1, le=4096)
+    blocks: int | None = Field(ge=0, le=100)
 
-    replay_size: int = Field(ge=1)
-    reuse: float = Field(gt=0, le=10_000)
-    batch_size: int = Field(ge=1, le=65_536)
-    learning_rate: float = Field(gt=0, le=1)
+    replay_size: int | None = Field(ge=1)
+    reuse: float | None = Field(gt=0, le=10_000)
+    batch_size: int | None = Field(ge=1, le=65_536)
+    learning_rate: float | None = Field(gt=0, le=1)
     weight_decay: float = Field(ge=0, le=1)
-    td_lambda: float = Field(ge=0, le=1)
+    td_lambda: float | None = Field(ge=0, le=1)
 
     curve_points: int = Field(ge=0, le=10_000)
     curve_games: int = Field(ge=2, le=10_000)
     curve_simulations: int = Field(ge=1, le=10**6)
     curve_opponents: list[Annotated[int, Field(ge=1, le=10**9)]]
+    curve_file: FullPath | None = None
+
+    # What null stands for, with a `compiled` network and with a `batched` one.
+    usual: dict[Literal["compiled", "batched"], dict[str, Any]] = Field(default_factory=dict)
 
     @field_validator("self_play", "play", mode="before")
     @classmethod
@@ -43,6 +47,14 @@ class AlphaZeroOptions(HardwareOptions):
 
     @model_validator(mode="after")
     def _replay_holds_a_move_of_each_game(self) -> Self:
-        if self.replay_size < self.worlds:
+        if (self.replay_size or self.worlds) < self.worlds:
             raise ValueError(f"learner.replay_size must be at least learner.worlds, {self.worlds}")
+        return self
+
+    @model_validator(mode="after")
+    def _names_one_network(self) -> Self:
+        if self.network and (self.channels, self.blocks) != (None, None):
+            raise ValueError(
+                "learner.channels and blocks select the residual network. Drop them or learner.network"
+            )
         return self

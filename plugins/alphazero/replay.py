@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from framework import Environment
-from framework.compiled import Array
+from framework.compiled import Array, compiled, unsigned
 
 
 class PositionBuffer:
@@ -35,11 +35,23 @@ class PositionBuffer:
         """Positions among the latest `window`, each under a random symmetry of the board."""
         rows = (self.added - 1 - rng.integers(min(window, self.added, self.size), size=count)) % self.size
         images = rng.integers(len(self._cells), size=count)
-        return (
-            np.take_along_axis(self.observations[rows], self._cells[images], 1),
-            np.take_along_axis(self.policies[rows], self._moves[images], 1),
-            self.values[rows],
-        )
+        observations = _images(self.observations, rows, self._cells, images)
+        return observations, _images(self.policies, rows, self._moves, images), self.values[rows]
 
     def arrays(self) -> dict[str, Array]:
         return {name: getattr(self, name) for name in ("observations", "policies", "values", "_added")}
+
+
+def _images(table: Array, rows: Array, orders: Array, images: Array) -> Array:
+    """`table[rows, orders[images]]`, ten times sooner. numba has no float16, so it copies the bits."""
+    copies = np.empty((len(rows), table.shape[1]), np.uint16)
+    _copy_images(table.view(np.uint16), rows, orders, images, copies)
+    return copies.view(np.float16)
+
+
+@compiled
+def _copy_images(table: Array, rows: Array, orders: Array, images: Array, copies: Array) -> None:
+    for index in range(len(rows)):
+        source, order = table[rows[index]], orders[images[index]]
+        for place in range(len(order)):
+            copies[index, place] = source[unsigned(order[place])]

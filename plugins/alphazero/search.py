@@ -30,3 +30,12 @@ def make_search(config: dict[str, Any], key: str) -> GuidedSearch:
     if config.get("network"):
         raise UsageError(f"{key} searches with the network that is being trained. Drop {key}.network.")
     return cast(GuidedSearch, make_seat(config, key))
+
+
+def with_usual_options(config: dict[str, Any], usual: dict[str, Any] | None, key: str) -> dict[str, Any]:
+    """The `config` of a search, with the `usual` values of its options that are missing or null."""
+    has = make_search(config, f"learner.{key}").config().keys()
+    unset = {name for name in has if config.get(name) is None} - (
+        {"iterations"} if config.get("seconds") else set()
+    )
+    return config | {name: value for name, value in (usual or {}).items() if name in unset}

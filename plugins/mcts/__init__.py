@@ -6,8 +6,9 @@ from framework import Factory, hookimpl, lazy_exports
 
 if TYPE_CHECKING:
     from .backup import Backup
+    from .episodes import Episode, EpisodePlayer
     from .evaluation import Evaluation
-    from .evaluation.network import Network
+    from .evaluation.network import Network, PolicyValueEvaluation
     from .guided import GuidedSearch
     from .loop import ILLEGAL
     from .needs import DUEL, HEURISTIC
@@ -29,11 +30,14 @@ __all__ = [
     "NONE",
     "ROOT",
     "Backup",
+    "Episode",
+    "EpisodePlayer",
     "Evaluation",
     "GuidedSearch",
     "Network",
     "Part",
     "Playout",
+    "PolicyValueEvaluation",
     "Room",
     "RootPolicy",
     "Selection",

@@ -38,7 +38,7 @@ class Forest:
         self.walks, self.parts = stack(new_walk(env), size), stack(together(parts, built), size)
         self.outcomes, self.policies = np.zeros(size, OUTCOME), np.zeros((size, env.actions))
         holders = self.parts._asdict() | {"evaluation": self.evaluation}
-        self._tables = [
+        self.tables = [  # of the parts, each with the values at which a search starts
             (np.asarray(getattr(holders[kind], name)), start)
             for kind, part in parts.items()
             for name, start in gathered(part, "tables", env).items()
@@ -51,11 +51,11 @@ class Forest:
     def clear(self) -> None:
         """Makes every tree start afresh."""
         self._sizes.fill(0)
-        for table, start in self._tables:
+        for table, start in self.tables:
             table[...] = start
 
     def copy_tables(self, other: "Forest") -> None:
-        for (table, _), (source, _) in zip(self._tables, other._tables, strict=True):
+        for (table, _), (source, _) in zip(self.tables, other.tables, strict=True):
             table[...] = source
 
     def forget(self) -> None:
@@ -86,8 +86,7 @@ class Forest:
         `is_late` is asked after each batch, since a run of cached evaluations says nothing of the time that
         the next iterations take. Once it is true, the iterations under way are the last.
         """
-        parts = self._checked_parts if self._is_checked() else (self.parts, self.evaluation)
-        arrays = self.trees, self.walks, *parts, self.outcomes, self.policies
+        arrays = self.arrays()
         while True:
             with self.env.rules as rules:
                 waiting, made, is_proven = self.run(advance, rules, *arrays, count, iterations)
@@ -99,6 +98,11 @@ class Forest:
             self._evaluation.serve(self.evaluation, waiting)
             if is_late():
                 iterations = min(iterations, made + 1)
+
+    def arrays(self) -> tuple[Any, ...]:
+        """What the loop takes after the rules."""
+        parts = self._checked_parts if self._is_checked() else (self.parts, self.evaluation)
+        return self.trees, self.walks, *parts, self.outcomes, self.policies
 
     def run(self, function: Any, *arguments: Any) -> Any:
         """Calls a compiled function, whose arguments keep their types. Looking at them takes microseconds."""

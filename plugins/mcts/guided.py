@@ -1,5 +1,6 @@
 """The planners that a network can guide. Without one they take uniform priors and random playouts."""
 
+from collections.abc import Callable, Sequence
 from typing import ClassVar, Self
 
 import numpy as np
@@ -8,7 +9,9 @@ from numpy.typing import NDArray
 from framework import Decision, Environment, State, UsageError, derive_seed, make_seat
 from framework.compiled import Batch
 
-from .evaluation.network import Network, NetworkEvaluation
+from .batched import BatchedSearch
+from .evaluation import Evaluation
+from .evaluation.network import BatchedEvaluation, Network
 from .options import GuidedOptions, GumbelOptions
 from .part import Part
 from .planners import TreeSearch
@@ -43,17 +46,36 @@ class GuidedSearch(TreeSearch):
 
     def own_part(self, kind: str, env: Environment) -> Part:
         if kind == "evaluation" and self.network:
-            evaluation = self._configured(NetworkEvaluation)
+            evaluation = self._configured(getattr(self.network, "leaf_evaluation", None) or BatchedEvaluation)
             evaluation.name, evaluation.network = f"{self.name} with a network", self.network
             return evaluation
         return super().own_part(kind, env)
+
+    def evaluates_in_batches(self, env: Environment) -> bool:
+        """Whether its leaves wait for Python, as they do for a network outside the compiled search."""
+        return type(self.parts(env)["evaluation"]).serve is not Evaluation.serve
+
+    def batched(
+        self, env: Environment, size: int
+    ) -> Callable[[Sequence[State], Sequence[int]], list[Decision]] | None:
+        """A function that decides up to `size` states of `env` at once; None if each needs its own search."""
+        options, iterations = self.options, self.options.iterations
+        is_special = (
+            options.seconds or self._uses("reuse", env) or type(self).decide is not GuidedSearch.decide
+        )
+        if is_special or not (iterations and self.evaluates_in_batches(env)):
+            return None
+        search = BatchedSearch(
+            lambda trees: self._new_forest(env, trees, iterations, trees), size, iterations, options.megabytes
+        )
+        return lambda states, seeds: search(states, [*map(self._seed, seeds)])
 
     def decide(self, env: Environment, state: State, player: int, seed: int) -> Decision:
         return super().decide(env, state, player, self._seed(seed))
 
     def act(self, batch: Batch, player: int) -> NDArray[np.int64]:
         iterations = self.options.iterations
-        if not (self.network and iterations) or self.options.seconds:
+        if self.options.seconds or not (iterations and self.evaluates_in_batches(batch.env)):
             return super().act(batch, player)
         actions, slots = np.zeros(len(batch), np.int64), np.flatnonzero(batch.waiting_for(player))
         if len(slots):

@@ -4,7 +4,6 @@ All that differs between searches is in `parts` and `evaluation`. The loop runs 
 can wait at its leaf, so that a network evaluates a leaf of each in one batch.
 """
 
-from functools import partial
 from typing import Any
 
 from framework import NOBODY
@@ -19,8 +18,8 @@ ILLEGAL = -1.0  # a move's share in a policy
 OUTCOME = layout(action=int, value=float)
 
 
-@partial(compiled, forceinline=False)  # a second copy in its wrapper would only take time to compile
-def advance(
+@inline
+def grow_trees(
     rules: Record,
     trees: Tree,
     walks: Walk,
@@ -71,6 +70,11 @@ def advance(
             parts.root.write_policy(tree, chosen, policies[index])
     first = trees.nodes[0, ROOT]
     return waiting, first.visits - trees.header[0].inherited, is_proven(first)
+
+
+advance = compiled(
+    grow_trees, forceinline=False
+)  # a second copy in its wrapper would only take time to compile
 
 
 @inline

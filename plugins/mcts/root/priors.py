@@ -149,7 +149,12 @@ class GumbelRoot(Exploring, SequentialHalving):
 
     @inline
     def prepare(self: Any, tree: Tree, is_new: bool) -> None:
-        """Scores the arms, with the same noise throughout."""
+        if self.round_is_over(tree):  # only then are the arms ranked
+            self.score_arms(tree)
+
+    @inline
+    def score_arms(self: Any, tree: Tree) -> None:
+        """With the same noise throughout."""
         root = tree.nodes[ROOT]
         weigh_values(self, tree, root)
         for arm in children(root):
@@ -157,7 +162,7 @@ class GumbelRoot(Exploring, SequentialHalving):
 
     @inline
     def recommend(self: Any, tree: Tree) -> int:
-        self.prepare(tree, False)
+        self.score_arms(tree)
         return best_survivor(self, tree)
 
     @inline

@@ -13,7 +13,7 @@ from framework import Environment, Options
 from framework.compiled import Array, Record, inline, layout, new_record, signed, unsigned
 
 from ..part import Room
-from ..tree import NONE, Tree, add_all_children, is_proven
+from ..tree import NONE, Tree, add_all_children, is_proven, mean
 from ..walk import Walk, earned
 from . import TreePolicy
 
@@ -32,7 +32,11 @@ class PuctRule(TreePolicy):
     }  # of the move; the position's value before any search
 
     def workspace(self, env: Environment, room: Room) -> dict[str, Any]:
-        return {"leaf": new_record(LEAF), "scratch": np.zeros(env.actions)}  # by a child's place in its block
+        return {
+            "leaf": new_record(LEAF),
+            "scratch": np.zeros(env.actions),  # a number for each of a node's moves
+            "visited": np.zeros(env.actions, np.uint32),
+        }
 
     @inline
     def choose(self: Any, rules: Record, tree: Tree, walk: Walk, node: Record, depth: int) -> int:
@@ -40,23 +44,34 @@ class PuctRule(TreePolicy):
             return NONE
         if not tree.header.has_priors and node.visits - (depth > 0) < node.tried:
             return signed(node.first + node.visits - (depth > 0))  # nothing speaks for any, so each is tried
-        self.score_all(tree, node)
-        best, best_score = NONE, -math.inf
-        for place in range(node.slots):
-            child = signed(node.first + place)
-            if (self.scratch[place] > best_score or best == NONE) and not is_proven(
-                tree.nodes[unsigned(child)]
-            ):
-                best, best_score = child, self.scratch[place]
-        return best
+        return self.best(tree, node)
 
     @inline
-    def score_all(self: Any, tree: Tree, node: Record) -> None:
-        visits, _ = complete_values(tree, node, self.scratch)
+    def best(self: Any, tree: Tree, node: Record) -> int:
+        """Most moves have no visit, and of those only the one of highest prior can be the best."""
+        best, top_prior, count = NONE, np.float32(-1), 0
+        for child in range(signed(node.first), signed(node.first + node.slots)):
+            move = tree.nodes[unsigned(child)]
+            self.visited[unsigned(count)] = child
+            count += move.visits > 0
+            prior = np.float32(-1) if move.visits > 0 else move.prior
+            if prior > top_prior:
+                best, top_prior = child, prior
+        visits, weight, total = 0, 0.0, 0.0
+        for index in range(count):
+            move = tree.nodes[self.visited[index]]
+            self.scratch[index] = value = mean(move)
+            visits, weight, total = visits + move.visits, weight + move.prior, total + move.prior * value
         width = np.float32(tree.scale.constant) * tree.scale.unit * math.sqrt(visits + 1)
-        for place in range(node.slots):
-            child = tree.nodes[node.first + place]
-            self.scratch[place] += width * child.prior / (child.visits + 1)
+        best_score = (
+            -math.inf if best == NONE else mixed_value(node, visits, weight, total) + width * top_prior
+        )
+        for index in range(count):
+            move = tree.nodes[self.visited[index]]
+            score = self.scratch[index] + width * move.prior / (move.visits + 1)
+            if score > best_score and not is_proven(move):
+                best, best_score = signed(self.visited[index]), score
+        return best
 
     @inline
     def expand(self: Any, rules: Record, tree: Tree, walk: Walk, leaf: Record) -> None:
@@ -72,14 +87,14 @@ class PuctRule(TreePolicy):
             return
         leaf, self.leaf.is_new = tree.nodes[tree.header.leaf], False
         leaf.guess = (earned(walk, walk.at.mover) - self.leaf.earned) / self.leaf.weight
-        moves, top, total = tree.nodes[leaf.first : leaf.first + leaf.slots], -math.inf, 0.0
+        moves, top, total = tree.nodes[leaf.first : leaf.first + leaf.slots], np.float32(-math.inf), 0.0
         for move in moves:
             top = max(top, walk.logits[move.label])
         for move in moves:
             move.prior = math.exp(walk.logits[move.label] - top)
             total += move.prior
         for move in moves:
-            move.prior = max(LEAST_PRIOR, move.prior / total)
+            move.prior = max(LEAST_PRIOR, move.prior * (1 / total))
 
 
 class ImprovementOptions(Options):
@@ -93,18 +108,25 @@ class ImprovedPolicy(PuctRule):
     options: ImprovementOptions
 
     @inline
-    def score_all(self: Any, tree: Tree, node: Record) -> None:
-        visits = improve(self, tree, node)
+    def best(self: Any, tree: Tree, node: Record) -> int:
+        visits, best, best_score = improve(self, tree, node), NONE, -math.inf
         for place in range(node.slots):
-            self.scratch[place] -= tree.nodes[node.first + place].visits / (visits + 1)
+            move = tree.nodes[node.first + place]
+            score = self.scratch[place] - move.visits / (visits + 1)
+            if score > best_score and not is_proven(move):
+                best, best_score = signed(node.first + place), score
+        return best
+
+
+@inline
+def mixed_value(node: Record, visits: int, weight: float, total: float) -> float:
+    """The node's own guess, joined by the prior's mean of its visited moves, which is `total / weight`."""
+    return (node.guess + (visits * total / weight if visits else 0.0)) / (visits + 1)
 
 
 @inline
 def complete_values(tree: Tree, node: Record, values: Array) -> tuple[int, int]:
-    """Writes each move's value. Returns the sum and the largest of their visits.
-
-    The mixed value is the node's own guess, joined by the prior's mean of the visited moves.
-    """
+    """Writes each move's value. Returns the sum and the largest of their visits."""
     visits, most, weight, total = 0, 0, 0.0, 0.0
     for place in range(node.slots):
         move = tree.nodes[node.first + place]
@@ -112,7 +134,7 @@ def complete_values(tree: Tree, node: Record, values: Array) -> tuple[int, int]:
             visits, most = visits + move.visits, max(most, move.visits)
             weight += move.prior
             total += move.prior * move.total / move.visits
-    mixed = (node.guess + (visits * total / weight if visits else 0.0)) / (visits + 1)
+    mixed = mixed_value(node, visits, weight, total)
     for place in range(node.slots):
         move = tree.nodes[node.first + place]
         values[place] = move.total / move.visits if move.visits else mixed

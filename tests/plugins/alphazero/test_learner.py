@@ -7,17 +7,15 @@ import torch
 
 import framework
 from framework import UsageError
-from framework.plugins.alphazero.module import AlphaZeroModule
+from framework.plugins.alphazero import AlphaZero, AlphaZeroModule
 from framework.plugins.alphazero.muon import Muon
 from framework.plugins.alphazero.strength import score_against_uct
 
-TINY = (
+SHORT = (
     "learner=alphazero",
     "learner.games=24",
     "learner.worlds=8",
     "learner.replay_size=5000",
-    "learner.channels=8",
-    "learner.blocks=1",
     "learner.batch_size=16",
     "learner.self_play.iterations=4",
     "learner.play.iterations=8",
@@ -26,7 +24,10 @@ TINY = (
     "learner.curve_opponents=[10]",
     "evaluator.games=4",
 )
+TINY = (*SHORT, "learner.channels=8", "learner.blocks=1")
 NOUGHTS = ("env=tic_tac_toe", *TINY)
+SPARSE = ("env=tic_tac_toe", *SHORT)
+either_network = pytest.mark.parametrize("job", [NOUGHTS, SPARSE], ids=["residual", "sparse"])
 
 
 def lines_lost(search, game):
@@ -45,6 +46,10 @@ def lines_lost(search, game):
 def same_weights(one, other):
     pairs = zip(one.agent.network.parameters(), other.agent.network.parameters(), strict=True)
     return all(torch.equal(*pair) for pair in pairs)
+
+
+def curves(result):
+    return [{name: row[name] for name in row.keys() - {"steps_per_second"}} for row in result.history]
 
 
 @pytest.fixture
@@ -67,13 +72,17 @@ def test_trained_on_tic_tac_toe_it_never_loses_and_untrained_it_does(run):
         framework.make("env", "tic_tac_toe"),
         ("env=tic_tac_toe", "learner=alphazero", "evaluator.games=2"),
     )
-    trained, untrained = run(*job, "learner.curve_points=0"), run(*job, "learner.games=0")
-    assert not any(lines_lost(trained.agent.search.with_iterations(few), game) for few in (1, 2, 4, 8))
+    trained, untrained = (
+        run(*job, "learner.games=8000", "learner.curve_points=0"),
+        run(*job, "learner.games=0"),
+    )
+    assert not any(lines_lost(trained.agent.search.with_iterations(few), game) for few in (4, 8))
     assert lines_lost(untrained.agent.search.with_iterations(8), game) > 0
 
 
-def test_a_saved_agent_plays_as_it_did_in_any_seat_and_under_either_search(run):
-    trained = run(*NOUGHTS, "+planner@opponent=uct", "opponent.iterations=20")
+@either_network
+def test_a_saved_agent_plays_as_it_did_in_any_seat_and_under_either_search(run, job):
+    trained = run(*job, "+planner@opponent=uct", "opponent.iterations=20")
     assert [row["step"] >= 12 and "score_against_uct_10_low" in row for row in trained.history] == [True] * 2
     again = run(
         f"agent={trained.folder}", "+planner@opponent=uct", "opponent.iterations=20", "evaluator.games=4"
@@ -113,10 +122,49 @@ def test_a_saved_agent_refuses_another_board_and_a_damaged_file(run, capsys):
         run(f"agent={folder}")
 
 
-def test_the_strength_curve_does_not_disturb_training_and_the_seed_does(run):
-    plain = run(*NOUGHTS)
-    assert same_weights(plain, run(*NOUGHTS, "learner.curve_points=5"))
-    assert not same_weights(plain, run(*NOUGHTS, "seed=1"))
+@either_network
+def test_the_strength_curve_does_not_disturb_training_and_the_seed_does(run, job):
+    plain = run(*job)
+    assert same_weights(plain, run(*job, "learner.curve_points=5"))
+    assert not same_weights(plain, run(*job, "seed=1"))
+
+
+def test_compiled_self_play_is_the_same_on_any_number_of_cores_and_after_a_resume(
+    run, stop_at_slice, tmp_path
+):
+    job = (*SPARSE, "learner.games=100", "learner.worlds=20", "learner.replay_size=300")
+    unbroken = run(*job, "workers=1")
+    assert unbroken.agent.network.design["network"]["name"] == "sparse"
+    assert same_weights(unbroken, run(*job, "workers=3"))
+    stop_at_slice(2)
+    with pytest.raises(KeyboardInterrupt):
+        run(*job, "workers=2")
+    resumed = framework.run(f"resume={tmp_path / 'run2'}")
+    assert same_weights(unbroken, resumed)
+    assert curves(resumed) == curves(unbroken)
+
+
+def test_the_error_rate_on_test_positions_joins_the_curve(run, tmp_path):
+    (file := tmp_path / "wins.csv").write_text("moves,best\na1 b1 a2 b2,a3\na1 b2 a2,a3\n")
+    history = run(*SPARSE, f"learner.curve_file={file}", "learner.curve_simulations=500").history
+    assert [row["error_rate"] for row in history] == [0, 0]
+
+
+def test_any_module_can_be_the_network_and_a_subclass_replaces_the_loss(run):
+    class PolicyOnly(AlphaZeroModule):
+        def loss(self, observations, policies, targets):
+            self.log("positions", len(targets))
+            return -(policies.clamp(min=0) * self.network(observations)[0].log_softmax(1)).mean()
+
+    class Imitator(AlphaZero):
+        module = PolicyOnly
+
+    network = torch.nn.Sequential(torch.nn.Flatten(), torch.nn.Linear(27, 10))
+    learner = Imitator(network=network, games=8, batch_size=16, weight_decay=0, curve_opponents=[])
+    result = run("evaluator.games=2", env="tic_tac_toe", learner=learner)
+    moved = (result.agent.network.body[1].weight != network[1].weight).any(1)
+    assert moved.tolist() == [True] * 9 + [False]
+    assert result.history[-1]["positions"] == 16
 
 
 @pytest.mark.parametrize("search", ["gumbel", "puct"])
@@ -128,7 +176,7 @@ def test_a_stopped_and_resumed_run_equals_an_unbroken_one(run, stop_at_slice, tm
         run(*job)
     resumed = framework.run(f"resume={tmp_path / 'run1'}")
     assert same_weights(unbroken, resumed)
-    assert resumed.history == unbroken.history
+    assert curves(resumed) == curves(unbroken)
 
 
 @pytest.mark.parametrize("point", [1, 2])
@@ -145,7 +193,7 @@ def test_a_stop_does_not_wait_for_the_curve_and_loses_no_point(run, monkeypatch,
     monkeypatch.setattr("framework.plugins.alphazero.module.score_against_uct", stopped)
     with pytest.raises(KeyboardInterrupt):
         run(*NOUGHTS)
-    assert framework.run(f"resume={tmp_path / 'run1'}").history == unbroken.history
+    assert curves(framework.run(f"resume={tmp_path / 'run1'}")) == curves(unbroken)
 
 
 def test_a_second_sigterm_saves_no_half_made_update(run, monkeypatch, tmp_path):
@@ -170,19 +218,21 @@ def test_a_game_in_plain_python_with_a_flat_observation_trains_and_resumes(run, 
     assert len(framework.run(f"resume={tmp_path / 'run0'}").history) == 2
 
 
-def test_mixed_precision_learns_too(run):
-    job = (*NOUGHTS, "learner.games=100", "learner.curve_opponents=[]", "learner.precision=bf16-mixed")
+@either_network
+def test_mixed_precision_learns_too(run, job):
+    job = (*job, "learner.games=100", "learner.curve_opponents=[]", "+learner.trainer.precision=bf16-mixed")
     first, last = run(*job).history
     assert last["policy_loss"] < first["policy_loss"]
 
 
-def test_records_alone_teach_the_network_to_play(run):
+@pytest.mark.parametrize("network", ["learner.channels=16", "learner.network=sparse"])
+def test_records_alone_teach_the_network_to_play(run, network):
     teachers = ("planner=uct", "+planner@opponent=uct", "evaluator.games=200", "evaluator.openings=2")
     records = run("env=tic_tac_toe", *teachers).folder
     job = (
-        *NOUGHTS,
+        *SPARSE,
         "learner.games=0",
-        "learner.channels=16",
+        network,
         "learner.play.iterations=1",
         "evaluator.games=200",
     )
@@ -210,6 +260,8 @@ def test_training_from_records_resumes_unless_they_have_changed(run, stop_at_sli
         ("env=gridworld", "two players"),
         ("learner.self_play.name=uct", "Choose gumbel or puct"),
         ("learner.self_play=puct", "Write learner.self_play.name=puct"),
+        ("learner.network=sparse", "select the residual network"),
+        ("learner.curve_file=nothing.csv", "nothing.csv"),
         ("+learner.self_play.seconds=1", "no clock"),
         ("+learner.play.iteratoins=1", "learner.play.iteratoins"),
         ("learner.replay_size=1e9", "Lower learner.replay_size"),

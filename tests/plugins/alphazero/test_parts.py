@@ -1,13 +1,15 @@
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 
 import framework
-from framework.plugins.alphazero.network import PolicyValueNetwork, losses
+from framework.plugins.alphazero import AlphaZeroModule, PolicyValueNetwork
 from framework.plugins.alphazero.replay import PositionBuffer
-from framework.plugins.alphazero.self_play import SelfPlay
+from framework.plugins.alphazero.search import make_search
+from framework.plugins.alphazero.self_play import BatchedSelfPlay
 from tests.plugins.mcts.test_guided import Lookup, Observed
 from tests.plugins.mcts.worlds import Move, played
 
@@ -21,9 +23,10 @@ def line(movers, result, **facts):
 
 
 def targets_of_one_game(env, guesses, size=100, **options):
-    learner = framework.make("learner", "alphazero", **{"worlds": 1, "random_moves": 0} | options)
-    search = learner.self_play.with_iterations(1).guided_by(Lookup(np.zeros((len(guesses), 1)), guesses))
-    games = SelfPlay(env, learner.options, search, replay := PositionBuffer(env, size), seed=0)
+    learner = framework.make("learner", "alphazero", **{"games": 1, "worlds": 1, "random_moves": 0} | options)
+    search = make_search(learner.options.self_play, "self_play").with_iterations(1)
+    search = search.guided_by(Lookup(np.zeros((len(guesses), 1)), guesses))
+    games = BatchedSelfPlay(env, learner.options, search, replay := PositionBuffer(env, size), seed=0)
     while not games.move():
         pass
     return replay.values[: replay.added].tolist()
@@ -72,11 +75,11 @@ def test_samples_are_the_symmetric_images_of_the_latest_positions():
 def test_the_losses_leave_out_illegal_moves_and_unknown_results():
     logits = torch.tensor([[1000.0, 0, 0]] * 2, requires_grad=True)
     values = torch.tensor([0.5, 0.9], requires_grad=True)
-    policy_loss, value_loss = losses(
-        logits, values, torch.tensor([[-1.0, 1, 0]] * 2), torch.tensor([1, math.nan])
-    )
-    (policy_loss + value_loss).backward()
-    assert (policy_loss.item(), value_loss.item()) == pytest.approx((math.log(2), 0.125))
+    logged = {}
+    module = SimpleNamespace(network=lambda _: (logits, values), log=logged.__setitem__)
+    policies, targets = torch.tensor([[-1.0, 1, 0]] * 2), torch.tensor([1, math.nan])
+    AlphaZeroModule.loss(module, None, policies, targets).backward()
+    assert (logged["policy_loss"].item(), logged["value_loss"].item()) == pytest.approx((math.log(2), 0.125))
     assert (logits.grad[:, 0].tolist(), values.grad.tolist()) == ([0, 0], [-0.5, 0])
 
 
@@ -84,9 +87,9 @@ def test_the_losses_leave_out_illegal_moves_and_unknown_results():
 def test_every_move_has_an_output_of_its_own_whatever_the_batch(name):
     game = framework.make("env", name)
     before = torch.get_rng_state()
-    network = PolicyValueNetwork.for_game(game, channels=8, blocks=1, seed=0)
+    network = PolicyValueNetwork.for_game(framework.make("network", "residual", channels=8, blocks=1), game)
     assert torch.equal(before, torch.get_rng_state())
-    assert network.places.unique().numel() == network.places.numel() >= game.actions
+    assert network.body.places.unique().numel() == network.body.places.numel() >= game.actions
     observations = np.random.default_rng(0).random((11, math.prod(game.observation_shape)), np.float32)
     for together, alone in zip(
         network.evaluate(observations), network.evaluate(observations[10:]), strict=True

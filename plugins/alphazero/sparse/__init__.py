@@ -1,0 +1,1 @@
+"""A small network over the patterns in windows of cells. It is evaluated inside the compiled search."""

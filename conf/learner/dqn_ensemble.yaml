@@ -29,6 +29,7 @@ target_updates: 200  # between copies to the target network
 learning_rate: 1e-3
 final_learning_rate: 5e-5  # reached linearly over the second half; null keeps the rate
 max_gradient_norm: null
+averaging: null
 
 epsilon: 0.02  # reached linearly from 1
 exploration_share: 0.1  # of the steps, until then

@@ -40,7 +40,7 @@ class Dqn(NeuralLearner):
                 "learner.replay_size": options.replay_rows * (4 * row + priorities),
                 "learner.worlds or curve_episodes": (options.worlds + options.curve_episodes) * episode,
                 f"learner.{network}, batch_size or members": (
-                    4 * options.members * (6 * weights + 10 * options.batch_size * per_sample)
+                    4 * options.members * (7 * weights + 10 * options.batch_size * per_sample)
                 ),
             }
         )

@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -17,6 +17,7 @@ from framework.compiled import Array, layout
 
 from ..neural import EpisodicModule, Upright, legal_only
 from .agent import QAgent
+from .averaging import INTERVAL, running_average
 from .collector import Collector
 from .migration import migrate_checkpoint
 from .networks import Ensemble
@@ -52,12 +53,14 @@ class DqnModule(EpisodicModule):
         super().__init__(env, options, run)
         self.online = Ensemble.of(env, options, derive_seed(run.seed, "network"))
         self.target = copy.deepcopy(self.online).requires_grad_(False)
+        self.average = running_average(self.online, options.averaging) if options.averaging else None
         weights = sum(parameter.numel() for parameter in self.online.parameters())
         has_planes = options.channels if options.network is None else len(env.observation_shape) > 1
         self.is_small = not has_planes and weights * options.batch_size < SMALL
         upright = upright or Upright.of(env, options.upright)
+        playing = cast(Ensemble, self.average.module) if self.average else self.online
         self.agent = QAgent(
-            self.online, upright, options.voting, options.reward_scale, env.config(), encoding=self.encoding
+            playing, upright, options.voting, options.reward_scale, env.config(), encoding=self.encoding
         )
         self.collector = Collector(self.episodes, options, upright, soft_targets, run.seed)
         # No draw of a uniform replay depends on the update before it.
@@ -149,6 +152,8 @@ class DqnModule(EpisodicModule):
         """A round's updates."""
         for batch, next_values in self._batches():
             loss, errors = self.update(batch, next_values)
+            if self.average and self.count["updates"] % INTERVAL == 0:
+                self.average.update_parameters(self.online)
             self.count["updates"] += 1
             if self.options.prioritised:
                 self.collector.prioritise(errors.cpu().numpy())

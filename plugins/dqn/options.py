@@ -48,6 +48,7 @@ class DqnOptions(EpisodicOptions, EnsembleOptions):
     learning_rate: float = Field(gt=0)
     final_learning_rate: float | None = Field(ge=0)
     max_gradient_norm: float | None = Field(gt=0)
+    averaging: int | None = Field(None, ge=1)
 
     epsilon: Share
     exploration_share: Share

@@ -1,7 +1,8 @@
-"""`dqn` beside Stable-Baselines3 on CartPole, with RL Zoo's settings and one thread."""
+"""`dqn` beside Stable-Baselines3 on CartPole at equal settings, and its scores with its own defaults."""
 
 import tempfile
 import time
+from collections.abc import Sequence
 
 import gymnasium
 import numpy as np
@@ -12,19 +13,19 @@ import framework
 from framework.statistics import mean
 
 SEEDS, EPISODES = range(5), 100
+SCORED = ("CartPole-v1", "Acrobot-v1", "MountainCar-v0", "MinAtar/Breakout-v1")
 
 
-def ours(seed: int, steps: int) -> tuple[float, float]:
+def ours(seed: int, *job: str) -> tuple[float, float]:
     """Seconds to train, and the mean return afterwards."""
     with tempfile.TemporaryDirectory() as folder:
-        job = ("experiment=cartpole", f"learner.steps={steps}", "learner.curve_points=0", f"seed={seed}")
         rest = (
             f"evaluator.episodes={EPISODES}",
             "workers=1",
             "wandb.mode=disabled",
             f"hydra.run.dir='{folder}'",
         )
-        result = framework.run(*job, *rest)
+        result = framework.run(*job, f"seed={seed}", "learner.curve_points=0", *rest)
     return result.seconds["learn"], result.metrics["return"]
 
 
@@ -61,15 +62,32 @@ def theirs(seed: int, steps: int) -> tuple[float, float]:
     return seconds, float(returns.mean())
 
 
-def main() -> None:
-    torch.set_num_threads(1)
-    ours(0, 1024), theirs(0, 1024)  # imports and compiling are not training
-    runs = np.array([(*ours(seed, 50_000), *theirs(seed, 50_000)) for seed in SEEDS])
+def speed(seeds: Sequence[int] = SEEDS, steps: int = 50_000) -> framework.Table:
+    """Both have the settings of RL Baselines3 Zoo."""
+    job = "experiment=cartpole", f"learner.steps={steps}"
+    ours(0, *job, "learner.steps=1024"), theirs(0, 1024)  # imports and compiling are not training
+    runs = np.array([(*ours(seed, *job), *theirs(seed, steps)) for seed in seeds])
     rows = [
         (str(seed), *(f"{number:.1f}" for number in run), f"{run[2] / run[0]:.2f}x")
-        for seed, run in zip(SEEDS, runs, strict=True)
+        for seed, run in zip(seeds, runs, strict=True)
     ]
     summary = [" ".join(mean(column).formatted()) for column in runs.T]
     rows.append(("mean", *summary, f"{runs[:, 2].sum() / runs[:, 0].sum():.2f}x"))
     header = ("seed", "our seconds", "our return", "SB3 seconds", "SB3 return", "speed")
-    print(framework.Table("DQN on CartPole-v1, 50,000 steps", header, rows))
+    return framework.Table(f"DQN on CartPole-v1, {steps:,} steps", header, rows)
+
+
+def scores(names: Sequence[str] = SCORED, seeds: Sequence[int] = SEEDS) -> framework.Table:
+    rows = []
+    for name in names:
+        job = "env=gymnasium", f"env.id={name}", "learner=dqn"
+        seconds, returns = np.array([ours(seed, *job) for seed in seeds]).T
+        each = ", ".join(f"{value:.4g}" for value in returns)
+        rows.append((name, f"{np.median(seconds):.0f}", each, " ".join(mean(returns).formatted())))
+    return framework.Table("DQN with its defaults", ("environment", "seconds", "returns", "mean"), rows)
+
+
+def main() -> None:
+    torch.set_num_threads(1)
+    print(speed())
+    print(scores())

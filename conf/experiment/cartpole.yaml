@@ -25,8 +25,8 @@ learner:
   learning_rate: 2.3e-3
   final_learning_rate: null
   max_gradient_norm: 10
+  averaging: null
   epsilon: 0.04
   exploration_share: 0.16
-  curve_episodes: 8
 evaluator:
   episodes: 100

@@ -27,7 +27,7 @@ from .values import value_of
 
 UPDATES_PER_SLICE = 50
 MOVES_PER_SLICE = 1000
-MAX_GROUP = 8  # batches that the target network values in one pass
+MAX_GROUP = 8
 SMALL = 10**7  # multiplications in a pass over a batch
 
 COUNTS = layout(steps=np.int64, updates=np.int64)
@@ -63,17 +63,18 @@ class DqnModule(EpisodicModule):
             playing, upright, options.voting, options.reward_scale, env.config(), encoding=self.encoding
         )
         self.collector = Collector(self.episodes, options, upright, soft_targets, run.seed)
-        # No draw of a uniform replay depends on the update before it.
-        sharing = math.gcd(options.round_updates, options.target_updates, MAX_GROUP)
-        self._group = 1 if options.prioritised else sharing
+        # Unless targets or draws depend on the last update, several batches get their targets in one pass.
+        must_wait = options.double or options.prioritised or type(self).targets is not DqnModule.targets
+        self._group = 1 if must_wait else math.gcd(options.round_updates, options.target_updates, MAX_GROUP)
         self._sampled = self.collector.replay.new_batch(options.members, self._group * options.batch_size)
         self._tensors = [torch.from_numpy(array) for array in self._sampled]
         self._no_soft_targets = np.zeros((options.worlds, 0), np.float32)
         self._counts = np.zeros(1, COUNTS)
         self.count = self._counts[0]
 
-    def targets(self, batch: Transitions[Tensor], next_values: Tensor) -> Tensor:
-        """r + discount * Q(s', a') for the best legal a'. `next_values` are the target network's Q(s', .)."""
+    def targets(self, batch: Transitions[Tensor]) -> Tensor:
+        """r + discount * Q(s', a') by the target network, for the best legal a'. It gets no gradient."""
+        next_values = self.target(batch.next_observations)
         choosing = self.online(batch.next_observations) if self.options.double else next_values
         best = legal_only(choosing, batch.next_masks).argmax(-1)
         return batch.rewards + batch.discounts * value_of(best, next_values)
@@ -82,16 +83,14 @@ class DqnModule(EpisodicModule):
         """The loss of each sample. `values` are the online network's Q(s, .)."""
         return functional.huber_loss(value_of(batch.actions, values), targets, reduction="none")
 
-    def update(self, batch: Transitions[Tensor], next_values: Tensor) -> tuple[Tensor, Tensor]:
-        """One step of gradient descent. Returns the mean loss of a member, and each sample's TD error."""
-        with torch.no_grad():
-            targets = _per_sample(self.targets(batch, next_values), batch, "targets")
+    def update(self, batch: Transitions[Tensor], targets: Tensor) -> tuple[Tensor, Tensor]:
+        """One step of gradient descent. Returns the values and the loss from before it."""
         with self.learning(self.online):
             values = self.online(batch.observations)
             losses = _per_sample(self.loss(batch, values, targets), batch, "loss")
             loss = (batch.weights * losses).sum()  # the sum of the members' weighted means
             self.descend(loss)
-        return loss.detach() / self.options.members, value_of(batch.actions, values.detach()) - targets
+        return values, loss
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
         """Schedulers take a step after each round of updates."""
@@ -120,9 +119,11 @@ class DqnModule(EpisodicModule):
         options = self.options
         rounds = min(UPDATES_PER_SLICE // options.round_updates, MOVES_PER_SLICE // options.round_moves)
         for _ in range(max(1, rounds)):
-            self._play()
+            with self.trainer.profiler.profile("play"):
+                self._play()
             if self.steps_done >= min(options.warmup_steps, options.steps):
-                self._learn()
+                with self.trainer.profiler.profile("learn"):
+                    self._learn()
             self.log_point_if_due()
             if self.is_finished:
                 break
@@ -149,36 +150,41 @@ class DqnModule(EpisodicModule):
         self.log("epsilon", epsilon)
 
     def _learn(self) -> None:
-        """A round's updates."""
-        for batch, next_values in self._batches():
-            loss, errors = self.update(batch, next_values)
+        """A round's updates. The curves show the last one's loss and errors."""
+        for batch, targets in self._batches():
+            values, loss = self.update(batch, targets)
+            if self.options.prioritised:
+                self.collector.prioritise(_errors(batch, values, targets).cpu().numpy())
             if self.average and self.count["updates"] % INTERVAL == 0:
                 self.average.update_parameters(self.online)
             self.count["updates"] += 1
-            if self.options.prioritised:
-                self.collector.prioritise(errors.cpu().numpy())
         self.step_schedulers()
-        if not math.isfinite(error := errors.abs().mean().item()):
+        if not math.isfinite(error := _errors(batch, values, targets).mean().item()):
             raise UsageError("Training diverged: the values are not finite. Lower learner.learning_rate.")
-        self.log("loss", loss)
+        self.log("loss", loss.item() / self.options.members)
         self.log("td_error", error)
 
     def _batches(self) -> Iterator[tuple[Transitions[Tensor], Tensor]]:
-        """A round's batches, each with the target network's values of its next observations."""
-        options, size = self.options, self.options.batch_size
+        """A round's batches, each with its targets."""
+        options = self.options
         for _ in range(options.round_updates // self._group):
             if self.count["updates"] % options.target_updates == 0:
                 self.target.load_state_dict(self.online.state_dict())
             for index in range(self._group):
-                self.collector.sample(self._sampled, index * size, self.progress)
+                self.collector.sample(self._sampled, index * options.batch_size, self.progress)
             group = Transitions(*(tensor.to(self.device) for tensor in self._tensors))
-            next_values = self.target(group.next_observations)
+            with torch.no_grad():
+                targets = _per_sample(self.targets(group), group, "targets")
             if self._group == 1:
-                yield group, next_values
+                yield group, targets
                 continue
-            parts = (tensor.chunk(self._group, dim=1) for tensor in (next_values, *group))
-            for values, *columns in zip(*parts, strict=True):
-                yield Transitions(*columns), values
+            parts = (tensor.chunk(self._group, dim=1) for tensor in (targets, *group))
+            for own_targets, *columns in zip(*parts, strict=True):
+                yield Transitions(*columns), own_targets
+
+
+def _errors(batch: Transitions[Tensor], values: Tensor, targets: Tensor) -> Tensor:
+    return (value_of(batch.actions, values.detach()) - targets).abs()
 
 
 def _per_sample(result: Tensor, batch: Transitions[Tensor], method: str) -> Tensor:

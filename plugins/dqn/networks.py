@@ -97,7 +97,9 @@ class QNetwork(Ensemble):
         return network
 
     def clip_gradients(self, max_norm: float) -> None:
-        gradients = [parameter.grad for parameter in self.parameters() if parameter.grad is not None]
+        gradients = [
+            own.grad for layer in self.layers for own in (layer.weight, layer.bias) if own.grad is not None
+        ]
         by_layer = torch.stack([torch.linalg.vector_norm(gradient, dim=(1, 2)) for gradient in gradients])
         norms = torch.linalg.vector_norm(by_layer, dim=0)
         if max(norms.tolist()) > max_norm:

@@ -14,11 +14,10 @@ from .test_networks import plain
 
 
 def target(reward, discount, values, mask, online=None):
-    module = SimpleNamespace(
-        options=SimpleNamespace(double=bool(online)), online=lambda _: torch.tensor(online)
-    )
+    networks = {"online": lambda _: torch.tensor(online), "target": lambda _: torch.tensor(values)}
+    module = SimpleNamespace(options=SimpleNamespace(double=bool(online)), **networks)
     batch = Transitions(*[None] * 4, reward, discount, None, torch.tensor(mask), None)
-    return DqnModule.targets(module, batch, torch.tensor(values)).item()
+    return DqnModule.targets(module, batch).item()
 
 
 def learner_of(module, **options):
@@ -35,17 +34,23 @@ def test_a_terminal_state_with_an_empty_mask_gives_the_reward():
     assert target(1.0, 0.0, [5.0, 6.0], [False, False]) == 1
 
 
-@pytest.mark.parametrize("prioritised", [False, True])
-def test_each_member_learns_as_a_textbook_dqn_would_from_its_batches(run, prioritised):
+@pytest.mark.parametrize(("double", "prioritised"), [(False, False), (True, False), (False, True)])
+def test_each_member_learns_as_a_textbook_dqn_would_from_its_batches(run, double, prioritised):
     batches, start = [], []
 
     class Noting(DqnModule):
-        def update(self, batch, next_values):
+        def update(self, batch, targets):
             start.extend([] if start else [copy.deepcopy(self.online)])
             batches.append(Transitions(*(column.clone() for column in batch)))
-            return super().update(batch, next_values)
+            return super().update(batch, targets)
 
-    options = {"members": 2, "dueling": False, "double": True, "final_learning_rate": None}
+    options = {
+        "members": 2,
+        "dueling": False,
+        "double": double,
+        "averaging": None,
+        "final_learning_rate": None,
+    }
     options |= {"round_moves": 10, "round_updates": 4, "target_updates": 8, "prioritised": prioritised}
     trained = run(*GRID, learner=learner_of(Noting, **options, learning_rate=0.01, max_gradient_norm=0.05))
     assert len(batches) == 40
@@ -56,7 +61,8 @@ def test_each_member_learns_as_a_textbook_dqn_would_from_its_batches(run, priori
         for count, both in enumerate(batches):
             batch = Transitions(*(column[member] for column in both))
             frozen = copy.deepcopy(online) if count % 8 == 0 else frozen  # noqa: F821
-            best = online(batch.next_observations).masked_fill(~batch.next_masks, -torch.inf).argmax(1)
+            choosing = (online if double else frozen)(batch.next_observations)
+            best = choosing.masked_fill(~batch.next_masks, -torch.inf).argmax(1)
             targets = batch.rewards + batch.discounts * frozen(batch.next_observations)[rows, best].detach()
             losses = functional.smooth_l1_loss(
                 online(batch.observations)[rows, batch.actions], targets, reduction="none"
@@ -71,7 +77,7 @@ def test_each_member_learns_as_a_textbook_dqn_would_from_its_batches(run, priori
 
 def test_a_registered_subclass_trains_on_its_own_target_and_loss(run, install):
     class Constant(DqnModule):
-        def targets(self, batch, next_values):
+        def targets(self, batch):
             return torch.full_like(batch.rewards, 2.0)
 
         def loss(self, batch, values, targets):
@@ -120,6 +126,33 @@ def test_every_member_gets_every_update(run, modules):
     (module,) = modules
     assert {state["step"].item() for state in module.trainer.optimizers[0].state.values()} == {100}
     assert len({member.sum().item() for member in module.online.layers[0].weight}) == 5
+
+
+def test_the_agent_is_an_exponential_average_of_the_weights(run):
+    class Noting(DqnModule):
+        def update(self, batch, targets):
+            result = super().update(batch, targets)
+            biases.append(self.online.layers[0].bias.detach().clone())
+            return result
+
+    biases = []
+    agent = run(*GRID, learner=learner_of(Noting, averaging=16, steps=2400, learning_rate=0.01)).agent
+    expected = sum(bias / 2**age for age, bias in enumerate(reversed(biases[::8]), 1))
+    torch.testing.assert_close(agent.network.layers[0].bias, expected)
+    assert not torch.allclose(expected, biases[-1])
+
+
+def test_on_acrobot_the_greedy_curve_keeps_up_with_the_training_episodes(run):
+    """With the last weights in place of their average, the agent often hangs still and scores -500."""
+    brief = (
+        "learner.steps=3e4",
+        "learner.curve_episodes=2",
+        "learner.curve_points=6",
+        "evaluator.episodes=1",
+    )
+    steady = "learner.final_learning_rate=null", "learner.hidden=[64,64]", "learner.exploration_share=0.1"
+    history = run("env=gymnasium", "env.id=Acrobot-v1", "learner=dqn", *brief, *steady).history
+    assert all(row["return"] > -250 and row["training_return"] > -250 for row in history[-3:])
 
 
 def test_mixed_precision_trains_every_layer(run, modules):

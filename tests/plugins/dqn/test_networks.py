@@ -4,10 +4,11 @@ import torch
 from torch import nn
 
 import framework
+from framework import UsageError
 from framework.compiled import Batch
 from framework.plugins.dqn import Ensemble, QNetwork
 from framework.plugins.dqn.layers import Convolution
-from framework.plugins.neural import Network, Upright
+from framework.plugins.neural import Model, Network, Upright
 
 from .conftest import BRIEF, GRID, same_weights
 
@@ -63,7 +64,11 @@ class Normalised(Network):
         return nn.Sequential(nn.Flatten(), nn.Linear(task.inputs, 16), *middle, nn.Linear(16, task.outputs))
 
 
-@pytest.mark.parametrize("network", [lambda: "mlp", Normalised], ids=["name", "part"])
+def own_module():
+    return Model.of(Normalised(), framework.make("env", "gridworld"), has_value=False).body
+
+
+@pytest.mark.parametrize("network", [lambda: "mlp", Normalised, own_module], ids=["name", "part", "module"])
 def test_an_ensemble_of_any_network_trains_and_opens_again_without_pickles(run, network):
     learner = framework.make("learner", "dqn_ensemble", **BRIEF, members=2, network=network())
     first, second = Ensemble.of(framework.make("env", "gridworld"), learner.options, 0).models
@@ -99,6 +104,12 @@ def test_a_student_and_its_teacher_may_each_have_a_network_of_their_own(run):
     student = run(*GRID, learner=framework.make("learner", "distill", **options))
     assert isinstance(student.agent.network.models[0].body[2], nn.BatchNorm1d)
     assert same_weights(student, run(f"agent={student.folder}", "evaluator.episodes=1"))
+
+
+def test_a_network_that_does_not_fit_is_refused_before_training(run, tmp_path):
+    with pytest.raises(UsageError, match="cannot take"):
+        run(*GRID, learner=framework.make("learner", "dqn", network=nn.Linear(1000, 4)))
+    assert not (tmp_path / "run0").exists()
 
 
 @pytest.mark.parametrize("observation", ["map", "window"])

@@ -7,5 +7,3 @@ defaults:
 name: distill
 td: true  # add the student's own TD loss to the KL divergence; false is copying alone
 temperature: 0.05  # of the softmax over the teacher's votes and over the student's values
-steps: 2e6
-hidden: [128, 128]

@@ -40,6 +40,7 @@ class DqnModule(EpisodicModule):
     """
 
     options: DqnOptions
+    agent: QAgent
     layout = 2
 
     def __init__(
@@ -119,10 +120,10 @@ class DqnModule(EpisodicModule):
         options = self.options
         rounds = min(UPDATES_PER_SLICE // options.round_updates, MOVES_PER_SLICE // options.round_moves)
         for _ in range(max(1, rounds)):
-            with self.trainer.profiler.profile("play"):
+            with self.trainer.profiler.profile("play"):  # type: ignore[attr-defined]
                 self._play()
             if self.steps_done >= min(options.warmup_steps, options.steps):
-                with self.trainer.profiler.profile("learn"):
+                with self.trainer.profiler.profile("learn"):  # type: ignore[attr-defined]
                     self._learn()
             self.log_point_if_due()
             if self.is_finished:
@@ -137,7 +138,7 @@ class DqnModule(EpisodicModule):
     def migrate(self, saved: dict[str, Any]) -> None:
         migrate_checkpoint(saved, self.online)
 
-    @torch.inference_mode()
+    @torch.no_grad()
     def _play(self) -> None:
         """A round's moves. Each member plays its own share of the worlds."""
         options = self.options

@@ -2,7 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import Any, Self, cast
 
 import torch
 from torch import Tensor, nn
@@ -68,13 +69,14 @@ class QNetwork(Ensemble):
         self.design = {"members": members, "shape": shape, "actions": actions}
         self.design |= {"channels": channels, "hidden": hidden, "dueling": dueling}
         generator = torch.Generator().manual_seed(seed)
-        self.layers = nn.ModuleList()
+        layers: list[Dense] = []
         for width in channels:
-            self.layers.append(Convolution(members, shape, width, generator))
+            layers.append(Convolution(members, shape, width, generator))
             shape = [width, *(math.ceil(side / 2) for side in shape[1:])]
         for width in [*hidden, actions + dueling]:
-            self.layers.append(Dense(members, math.prod(shape), width, generator))
+            layers.append(Dense(members, math.prod(shape), width, generator))
             shape = [width]
+        self.layers = cast(Sequence[Dense], nn.ModuleList(layers))
 
     def forward(self, observations: Tensor) -> Tensor:
         *hidden, last = self.layers

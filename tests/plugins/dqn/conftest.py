@@ -6,6 +6,7 @@ import torch
 from framework.plugins.dqn import DqnModule
 
 SMALL = ("steps=4000", "worlds=16", "warmup_steps=100", "hidden=[16]", "batch_size=16", "replay_size=1000")
+SMALL += ("round_moves=1", "round_updates=1", "n_step=3", "averaging=100")
 WORLD = ("env=maze", "env.size=16", "env.move_limit=80", "evaluator.episodes=20")
 TINY = (*WORLD, "learner=dqn_ensemble", *(f"learner.{option}" for option in SMALL), "learner.curve_points=4")
 # The same for `framework.make`, and shorter.

@@ -224,5 +224,11 @@ def test_training_in_an_outside_environment_resumes_bit_for_bit(run, signal_at_s
 
 
 def test_dqn_finds_the_gridworlds_best_path(run):
-    result = run("env=gridworld", "learner=dqn", "learner.steps=1e5")
+    result = run("env=gridworld", "learner=dqn", "learner.steps=4e4")
     assert result.metrics["return"] == pytest.approx(0.96)
+
+
+def test_on_acrobot_the_greedy_agent_swings_up_as_the_training_episodes_do(run):
+    brief = ("learner.steps=4e4", "learner.hidden=[64,64]", "learner.curve_points=4", "evaluator.episodes=5")
+    result = run("env=gymnasium", "env.id=Acrobot-v1", "learner=dqn", "learner.curve_episodes=1", *brief)
+    assert min(result.metrics["return"], result.history[-1]["training_return"]) > -200

@@ -142,19 +142,6 @@ def test_the_agent_is_an_exponential_average_of_the_weights(run):
     assert not torch.allclose(expected, biases[-1])
 
 
-def test_on_acrobot_the_greedy_curve_keeps_up_with_the_training_episodes(run):
-    """With the last weights in place of their average, the agent often hangs still and scores -500."""
-    brief = (
-        "learner.steps=3e4",
-        "learner.curve_episodes=2",
-        "learner.curve_points=6",
-        "evaluator.episodes=1",
-    )
-    steady = "learner.final_learning_rate=null", "learner.hidden=[64,64]", "learner.exploration_share=0.1"
-    history = run("env=gymnasium", "env.id=Acrobot-v1", "learner=dqn", *brief, *steady).history
-    assert all(row["return"] > -250 and row["training_return"] > -250 for row in history[-3:])
-
-
 def test_mixed_precision_trains_every_layer(run, modules):
     learner = framework.make("learner", "dqn", **BRIEF, precision="bf16-mixed")
     run(*GRID, learner=learner)

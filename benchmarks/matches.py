@@ -1,4 +1,4 @@
-"""What a second worker gains a match, and how long a small match takes from the command line."""
+"""What a second worker and batches gain a match, and how long a small match takes from the command line."""
 
 import subprocess
 import sys
@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import median
 
 import framework
+from framework.plugins.evaluators import RECORDS, read_games
 
 REPEATS = 3
 MATCHES = [  # env, both planners, iterations a move, games
@@ -20,12 +21,30 @@ MATCHES = [  # env, both planners, iterations a move, games
     ("reversi", "uct", 1_000, 12),
 ]
 SMALL_MATCH = ["+env=connect_four", "+planner=uct", "+planner@opponent=uct", "evaluator.games=10"]
+# A convolutional network of the usual size. Its strength does not matter here, so it trains only briefly.
+TRAINING = [
+    *(
+        "env=connect_four",
+        "learner=alphazero",
+        "learner.channels=32",
+        "learner.blocks=3",
+        "learner.games=128",
+    ),
+    *("learner.curve_points=0", "evaluator.games=1"),
+]
+GAMES_BY_BATCH = {1: 10, 128: 100}
+
+
+def run(folder: Path | str, *overrides: str) -> framework.Result:
+    with redirect_stderr(StringIO()):
+        return framework.run(*overrides, "wandb.mode=disabled", f"hydra.run.dir='{folder}'")
 
 
 def play(env: str, planner: str, iterations: int, games: int, workers: int) -> tuple[float, dict[str, float]]:
     """The seconds that a match took, and its results."""
-    with tempfile.TemporaryDirectory() as folder, redirect_stderr(StringIO()):
-        result = framework.run(
+    with tempfile.TemporaryDirectory() as folder:
+        result = run(
+            folder,
             f"env={env}",
             f"planner={planner}",
             f"planner@opponent={planner}",
@@ -33,8 +52,6 @@ def play(env: str, planner: str, iterations: int, games: int, workers: int) -> t
             f"opponent.iterations={iterations}",
             f"evaluator.games={games}",
             f"workers={workers}",
-            "wandb.mode=disabled",
-            f"hydra.run.dir='{folder}'",
         )
     return result.seconds["evaluate"], {
         name: x for name, x in result.metrics.items() if "seconds" not in name
@@ -47,6 +64,25 @@ def scaling_row(env: str, planner: str, iterations: int, games: int) -> tuple[st
     one, two = (median(seconds for seconds, _ in runs[first::2]) for first in (0, 1))
     same = "yes" if all(results == runs[0][1] for _, results in runs) else "NO"
     return env, planner, f"{iterations:,}", str(games), f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}x", same
+
+
+def batches() -> None:
+    def milliseconds(agent: Path, batch: int, games: int) -> float:
+        """Of CPU time for the whole run, over the moves of the network."""
+        job = (f"agent={agent}", "opponent=grave", f"evaluator.batch={batch}", f"evaluator.games={games}")
+        started = time.process_time()
+        folder = run(agent.with_name(f"{batch}_{games}"), *job, "workers=1").folder
+        seconds = time.process_time() - started
+        return 1000 * seconds / sum(game.decisions[game.agent_seat] for game in read_games(folder / RECORDS))
+
+    with tempfile.TemporaryDirectory() as folder:
+        agent = run(Path(folder, "agent"), *TRAINING).folder
+        milliseconds(agent, 2, games=2)  # compiles
+        alone, together = (milliseconds(agent, *setting) for setting in GAMES_BY_BATCH.items())
+    print(
+        f"\nA convolutional network against grave in Connect Four: {alone:.1f} ms a move alone, "
+        f"and {together:.1f} in batches ({alone / together:.1f}x)"
+    )
 
 
 def command_seconds() -> float:
@@ -62,3 +98,4 @@ def main() -> None:
     print(framework.Table("Matches on one worker and on two", header, [scaling_row(*row) for row in MATCHES]))
     seconds = median(command_seconds() for _ in range(REPEATS))
     print(f"\npython -m framework {' '.join(SMALL_MATCH)}: {seconds:.2f} s")
+    batches()

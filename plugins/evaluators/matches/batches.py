@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from typing import Protocol, runtime_checkable
 
 from framework import Agent, Decision, Environment, Run, State
@@ -10,6 +11,7 @@ from framework import Agent, Decision, Environment, Run, State
 from .games import Game, Pairing, Playing, Turn, timed_decision
 
 LARGEST_BATCH = 4096
+REHEARSALS = (1, 2)  # a search that reuses its tree keeps two
 
 Decider = Callable[[Sequence[State], Sequence[int]], Sequence[Decision]]  # from states and their seeds
 
@@ -61,6 +63,7 @@ class _Side:
         self._env, self._run = env, run
         self._decider = _decider(agent, env, len(numbers))
         self._agents = dict(zip(numbers, _for_games(agent, env, len(numbers)), strict=False))
+        self._cold = {number for number, own in self._agents.items() if own is not agent}
 
     def move(self, waiting: Sequence[tuple[Playing, Turn]]) -> None:
         if self._decider and waiting:
@@ -76,7 +79,13 @@ class _Side:
 
     def _decide_one(self, waiting: tuple[Playing, Turn]) -> tuple[Decision, float]:
         playing, turn = waiting
-        return timed_decision(self._agents[playing.number], self._env, turn)
+        agent = self._agents[playing.number]
+        if playing.number in self._cold:
+            # Fresh memory would cost a timed search a third of its iterations. Other seeds make other episodes.
+            self._cold.remove(playing.number)
+            for seed in REHEARSALS:
+                agent.decide(self._env, replace(turn.state, seed=seed), turn.player, seed)
+        return timed_decision(agent, self._env, turn)
 
 
 def _decider(agent: Agent, env: Environment, size: int) -> Decider | None:

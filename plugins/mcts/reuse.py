@@ -52,7 +52,8 @@ class GameMemory:
         turns = self._turns.pop(state.mover, None)  # a search that raises is not put back
         if turns is None or turns[0].search.rules is not env.rules:
             turns = Turn(new_search()), Turn(new_search())
-            _warm_up(turns[0].search)
+            for turn in turns:
+                _warm_up(turn.search)
         started = perf_counter()
         is_repeated = turns[1].state is not None and _is_same(env, turns[1].state, state)
         earlier, (search, _, _) = turns if is_repeated else turns[::-1]

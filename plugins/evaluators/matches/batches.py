@@ -81,7 +81,7 @@ class _Side:
         playing, turn = waiting
         agent = self._agents[playing.number]
         if playing.number in self._cold:
-            # Fresh memory would cost a timed search a third of its iterations. Other seeds make other episodes.
+            # Fresh memory would slow a timed search by a quarter. Other seeds make other episodes.
             self._cold.remove(playing.number)
             for seed in REHEARSALS:
                 agent.decide(self._env, replace(turn.state, seed=seed), turn.player, seed)

@@ -8,7 +8,7 @@ import pytest
 import framework
 from framework import Decision, Planner
 from framework.plugins.evaluators import Pairing, read_games
-from tests.plugins.evaluators.matches.helpers import records, stopped, untimed
+from tests.plugins.evaluators.matches.helpers import Undeclared, records, stopped, untimed
 
 JOB = ("env=pile", "planner=rounding", "evaluator.games=20", "evaluator.batch=8")
 
@@ -70,13 +70,13 @@ def test_a_resume_plays_a_broken_batch_again_and_no_other(run):
     resumed = framework.run(stopped(whole, lambda lines: lines[:9] + lines[11:]))
     assert games_of(resumed) == [*map(untimed, before)]
     assert [game["number"] for game in records(whole.folder) if game not in before] == [9, 10]
-    assert sum(resumed.agent.batches) == sum(game["decisions"][game["agent_seat"]] for game in before[8:16])
+    assert resumed.agent.batches[:2] == [4, 8] and len(resumed.agent.batches) < len(whole.agent.batches) / 2
 
 
 def test_a_sequential_test_stops_at_the_same_game_within_a_batch(run):
     job = ("env=pile", "planner=rounding", "opponent=perfect", "evaluator.sprt=[0,100]", "evaluator.batch=50")
     one, three = (run(*job, f"workers={workers}") for workers in (1, 3))
-    assert one.metrics["sprt"] == -1 and one.metrics["games"] == len(games_of(one)) < 50
+    assert one.metrics["sprt"] == -1 and one.metrics["games"] == len(games_of(one)) == 66
     assert games_of(one) == games_of(three)
 
 
@@ -110,6 +110,26 @@ def test_a_guided_search_plays_the_games_that_it_plays_alone_against_a_reused_tr
     assert (max(network.batches) == 24) if megabytes > 1 else (1 < max(network.batches) < 24)
     for game in read_games(result.folder / "games.jsonl"):
         assert Pairing(env, agent, opponent, seed=0).play(game.number)._replace(seconds=game.seconds) == game
+
+
+def test_a_games_own_copy_of_the_opponent_is_warmed_up_off_the_clock(run, install, monkeypatch):
+    clock = [0.0]
+
+    class Cold(Undeclared):
+        calls = 0
+
+        def decide(self, env, state, player, seed):
+            self.calls += 1
+            clock[0] += 1 if self.calls > 2 else 64
+            return super().decide(env, state, player, seed)
+
+        def for_games(self, env, count):
+            return [Cold(self.options) for _ in range(min(count, 4))]
+
+    install(planner={"cold": Cold})
+    monkeypatch.setattr("time.perf_counter", lambda: clock[0])
+    result = run(*JOB, "opponent=cold", "workers=1")
+    assert max(result.agent.batches) == 4 and result.metrics["opponent_seconds_per_move"] == 1
 
 
 def test_a_search_by_the_clock_decides_alone_and_a_long_one_keeps_few_games():

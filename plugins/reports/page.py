@@ -16,7 +16,7 @@ from .plots import plot_html
 from .replays import viewer_html
 
 # What can stand beside a figure, without leaving either card half empty.
-MOST_NUMBERS, MOST_ROWS, MOST_CHARACTERS = 24, 12, 70
+MOST_NUMBERS, MOST_ROWS, MOST_CHARACTERS = 18, 12, 70
 LONG_NAME = 21  # characters, beyond which a metric takes two places
 
 
@@ -28,7 +28,7 @@ class Card(NamedTuple):
 
 def write_report(result: Result, sections: Sequence[str]) -> None:
     exhibits = [*result.exhibits, *learning_curves(result)]
-    cards = [_results(result), *map(card_of, exhibits), *map(Card, sections)]
+    cards = [_results(result), *map(card_of, [*exhibits, *_others(result)]), *map(Card, sections)]
     body = cards_html(cards) + details_html("Config", OmegaConf.to_yaml(result.config))
     write_text(result.folder / "report.html", page_html(result.title, body))
 
@@ -90,7 +90,7 @@ def details_html(title: str, text: str) -> str:
 
 
 def _results(result: Result) -> Card:
-    rows = result.table().rows
+    rows = [row for row in result.table().rows if "/" not in row[0]]
     numbers = "".join(
         f'<div class="{"long" * (len(name) > LONG_NAME)}">'
         f"<dt>{escape(name)}</dt><dd>{escape(value)}<small>{escape(interval)}</small></dd></div>"
@@ -102,6 +102,18 @@ def _results(result: Result) -> Card:
     title = "Results, with 95% intervals" if any(interval for *_, interval in rows) else "Results"
     html = f'<h2>{title} <small>{escape(timing)}</small></h2><dl class="numbers">{numbers}</dl>'
     return Card(html, may_share=len(rows) <= MOST_NUMBERS)
+
+
+def _others(result: Result) -> list[Table]:
+    """The metrics with names such as teacher/coverage, in a row for each of their owners."""
+    rows: dict[str, dict[str, str]] = {}
+    for name, value, interval in result.table().rows:
+        owner, slash, metric = name.rpartition("/")
+        if slash:
+            rows.setdefault(owner, {})[metric] = f"{value} {interval}".strip()
+    metrics = list(dict.fromkeys(metric for row in rows.values() for metric in row))
+    cells = [[owner, *(row.get(metric, "") for metric in metrics)] for owner, row in rows.items()]
+    return [Table("Measured beside the agent", ["", *metrics], cells)] if rows else []
 
 
 def _text_html(text: str) -> str:

@@ -15,7 +15,7 @@ from .openings import random_opening, varied_opening
 from .steps import SEATS, Move, Step, make_step, steps_from
 
 MOST_GAMES = 1_000_000
-DECIMALS = 4  # of a stored value
+DECIMALS, SHARED_VALUES = 4, 40_000  # of a stored value; twice as many as lie between -1 and 1
 
 Value = float | tuple[float | None, ...] | None  # like a Move; None where a player gave none
 
@@ -217,6 +217,6 @@ def _stored(value: float | None) -> float | None:
     return _shared(round(float(value), DECIMALS)) if value is not None and math.isfinite(value) else None
 
 
-@lru_cache(maxsize=4 * 10**DECIMALS)
+@lru_cache(maxsize=SHARED_VALUES)
 def _shared(value: float) -> float:
     return value  # a long match holds few values many times

@@ -6,6 +6,7 @@ import pytest
 from framework import Evaluator, Plot, Replay, Replays, Svg, Table, Text
 
 HOSTILE = '</pre></title></script><!--<script>alert("$x^$")</script><img src=x onerror=stolen()>'
+HOSTILE_METRIC = "<img src=x onerror=stolen()>"
 LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 375, "height": 700}
 CARDS = "cards => cards.map(card => [card.offsetTop, card.offsetLeft + card.offsetWidth])"
 
@@ -47,7 +48,7 @@ def test_text_from_users_stays_text(show, page):
     hostile_picture = Svg('<svg xmlns="http://www.w3.org/2000/svg" onload="stolen()"/>')
     replay = Replay(HOSTILE, [hostile_picture, HOSTILE], [HOSTILE] * 2, [HOSTILE], {HOSTILE: [None, 0.5]})
     table = Table(HOSTILE, [HOSTILE], [[HOSTILE]])
-    show(Replays(HOSTILE, [replay] * 2), table, Text(HOSTILE, HOSTILE), plot(HOSTILE), metric=HOSTILE)
+    show(Replays(HOSTILE, [replay] * 2), table, Text(HOSTILE, HOSTILE), plot(HOSTILE), metric=HOSTILE_METRIC)
     for place in (
         ".moves button",
         ".choices button",
@@ -55,13 +56,18 @@ def test_text_from_users_stays_text(show, page):
         ".stage pre",
         "td",
         "th",
-        "dt",
         "section > pre",
     ):
         assert page.locator(place).first.text_content() == HOSTILE, place
+    assert page.locator("dt").text_content() == HOSTILE_METRIC
     assert page.locator(".legend").text_content() == f"{HOSTILE} 0.50"
     page.keyboard.press("ArrowLeft")
     assert page.locator(".stage img").is_visible() and page.locator("img").count() == 2
+
+
+def test_the_metrics_of_others_make_a_table(show, page):
+    show(metric="<b>teacher/coverage")
+    assert page.locator("th, td").all_text_contents() == ["", "coverage", "<b>teacher", "1"]
 
 
 @pytest.mark.parametrize("figures", [0, 1, 2, 3])

@@ -113,6 +113,7 @@ async function startViewer(viewer) {
     last = slider.max = captions.length - 1;
     mark(choices.children, chosen);
     list.replaceChildren(...moves.map((move, at) => moveButton(move, () => goTo(at + 1))));
+    list.style.setProperty("--longest", Math.max(8, ...moves.map((move) => move.length)));
     list.hidden = !moves.length;
     graph.hidden = !curves.length;
     moveCursor = drawGraph(graph, curves, Math.max(last, 1));

@@ -22,7 +22,7 @@ def game_viewer(env: Environment, games: Sequence[Game], count: int) -> list[Rep
         return []
     names = {game.players[1 - game.agent_seat] for game in games}
     agent = games[0].players[games[0].agent_seat]
-    title = f"{len(shown)} of the {len(games):,} games of {agent}"
+    title = f"Games of {agent}: {len(shown)} of {len(games):,}"
     return [Replays(title, [_replay(env, game, names_opponent=len(names) > 1) for game in shown])]
 
 

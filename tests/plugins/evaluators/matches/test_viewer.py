@@ -80,7 +80,7 @@ def test_the_viewer_steps_through_real_boards_by_keys_and_clicks(run, page):
     choices, moves = page.locator(".choices button"), page.locator(".moves button")
     choices.first.wait_for()
     titles = choices.all_text_contents()
-    assert page.get_by_role("heading", name="6 of the 10 games of uct").is_visible()
+    assert page.get_by_role("heading", name="Games of uct (iterations=60): 6 of 10").is_visible()
     assert len(titles) == 6 and "win" in titles[0] and "loss" in titles[-1]
 
     def assert_shows(choice, move):

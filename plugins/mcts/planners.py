@@ -17,7 +17,7 @@ from .noise import needs_a_key
 from .options import AnytimeOptions, GraveOptions, SearchOptions
 from .part import Part, Room, node_fields
 from .playout import Random
-from .reuse import Memory
+from .reuse import GameMemory, Memory, games_that_fit
 from .root import Recommending, RootPolicy, halving
 from .scale import WIN_OR_LOSE, Scale
 from .search import Search
@@ -104,6 +104,16 @@ class TreeSearch(Planner):
             return self._with({"reuse": False}).act(batch, player)
         return super().act(batch, player)
 
+    def for_games(self, env: Environment, count: int) -> list[Self]:
+        """A planner for each of `count` games of `env` that are under way together, or for as many as fit."""
+        if not self._uses("reuse", env):
+            return [self] * count
+        fitting = games_that_fit(self.options.iterations, self.options.seconds, self.options.megabytes)
+        planners = [self._with({}) for _ in range(min(count, fitting))]
+        for planner in planners:
+            planner._memory = GameMemory()
+        return planners
+
     def with_budget(self, share: float) -> Self:
         """The same planner with a share of its iterations and seconds."""
         iterations, seconds = self.options.iterations, self.options.seconds
@@ -128,7 +138,7 @@ class TreeSearch(Planner):
         return []
 
     @cached_property
-    def _memory(self) -> Memory:
+    def _memory(self) -> GameMemory:
         return Memory()
 
     def _configured(self, part: type[P], **more: Any) -> P:

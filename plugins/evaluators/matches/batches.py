@@ -31,7 +31,7 @@ class FollowsMany(Protocol):
 def batch_size(pairing: Pairing, most: int) -> int:
     """How many of the pairing's games to play side by side. It is 1 unless that helps and changes nothing."""
     env = pairing.env
-    if env.simultaneous or not env.simulated:
+    if most == 1 or env.simultaneous or not env.simulated:
         return 1
     others = [agent for agent in (pairing.agent, pairing.opponent) if not _decider(agent, env, 1)]
     if len(others) == 2:
@@ -96,4 +96,5 @@ def _for_games(agent: Agent, env: Environment, count: int) -> Sequence[Agent]:
     """An agent that says nothing of itself may remember its game, and so gets one at a time."""
     if isinstance(agent, FollowsMany):
         return agent.for_games(env, count)
-    return [agent] * (count if agent.deterministic or agent.samples_policy else 1)
+    is_timed = getattr(getattr(agent, "options", None), "seconds", None)  # cold memory would cost it depth
+    return [agent] * (count if (agent.deterministic or agent.samples_policy) and not is_timed else 1)

@@ -8,7 +8,8 @@ import pytest
 import framework
 from framework import Decision, Planner
 from framework.plugins.evaluators import Pairing, read_games
-from tests.plugins.evaluators.matches.helpers import Undeclared, records, stopped, untimed
+from framework.plugins.evaluators.matches.batches import batch_size
+from tests.plugins.evaluators.matches.helpers import Pile, Undeclared, records, stopped, untimed
 
 JOB = ("env=pile", "planner=rounding", "evaluator.games=20", "evaluator.batch=8")
 
@@ -16,8 +17,8 @@ JOB = ("env=pile", "planner=rounding", "evaluator.games=20", "evaluator.batch=8"
 class Rounding(Planner):
     """Its moves depend on the rest of its batch, as a network's rounding does."""
 
-    def __init__(self, options):
-        super().__init__(options)
+    def __init__(self, *options):
+        super().__init__(*options)
         self.batches, self.threads = [], set()
 
     def decide(self, env, state, player, seed):
@@ -36,13 +37,13 @@ class Rounding(Planner):
 class Network:
     """Whole numbers, so that no batch rounds them."""
 
-    def __init__(self):
-        self.batches = []
+    def __init__(self, actions=7):
+        self.actions, self.batches = actions, []
 
     def evaluate(self, observations):
         self.batches.append(len(observations))
         mixed = observations @ np.random.default_rng(0).integers(9, size=(observations.shape[1], 8)) % 16
-        return mixed[:, :7] / 8, mixed[:, 7] / 16 - 0.5
+        return mixed[:, : self.actions] / 8, mixed[:, 7] / 16 - 0.5
 
     def check(self, env):
         pass
@@ -82,6 +83,8 @@ def test_a_sequential_test_stops_at_the_same_game_within_a_batch(run):
 
 def test_an_opponent_that_may_remember_its_game_gets_one_at_a_time(run):
     assert not run(*JOB, "opponent=undeclared").agent.batches
+    timed = framework.make("planner", "alpha_beta", seconds=0.01)
+    assert batch_size(Pairing(Pile(), Rounding(), timed, seed=0), 8) == 1
 
 
 def test_a_tournament_batches_the_pairings_that_allow_it(run):
@@ -110,6 +113,20 @@ def test_a_guided_search_plays_the_games_that_it_plays_alone_against_a_reused_tr
     assert (max(network.batches) == 24) if megabytes > 1 else (1 < max(network.batches) < 24)
     for game in read_games(result.folder / "games.jsonl"):
         assert Pairing(env, agent, opponent, seed=0).play(game.number)._replace(seconds=game.seconds) == game
+
+
+def test_rules_in_python_are_searched_in_batches_as_they_are_alone():
+    class Observed(Pile):
+        observation_shape, win_lose_draw = (2,), True
+
+        def observe(self, position, player):
+            return np.array(position, np.float32)
+
+    env = Observed(stones=9)
+    planner = framework.make("planner", "puct", iterations=10).guided_by(Network(actions=3), True)
+    start = env.initial_state()
+    states = [start, *(env.step(start, action) for action in range(3))]
+    assert planner.batched(env, 4)(states, range(4)) == [planner.plan(env, state) for state in states]
 
 
 def test_a_games_own_copy_of_the_opponent_is_warmed_up_off_the_clock(run, install, monkeypatch):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from framework import Factory, hookimpl, lazy_exports
 
 if TYPE_CHECKING:
-    from .episodes import Episodes
+    from .episodes import Episodes, EpisodesOptions, Played
     from .log import Log
     from .matches.games import Game, Pairing, replay
     from .matches.match import Match
@@ -20,10 +20,12 @@ else:
 __all__ = [
     "RECORDS",
     "Episodes",
+    "EpisodesOptions",
     "Game",
     "Log",
     "Match",
     "Pairing",
+    "Played",
     "Positions",
     "Puzzle",
     "Ratings",

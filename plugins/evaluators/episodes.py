@@ -44,9 +44,9 @@ class EpisodesOptions(Options):
 
 
 class Played(NamedTuple):
-    """One batch of episodes."""
+    """What some episodes gave."""
 
-    columns: dict[str, list[float]]
+    columns: dict[str, list[float]]  # by measure, a value for each episode that has one
     first_episode: list[State]  # thinned to about REPLAY_FRAMES
     truncated: int  # how many were cut before the rules ended them
 
@@ -70,40 +70,57 @@ class Episodes(Evaluator):
     def evaluate(self, env: Environment, agent: Agent, run: Run) -> Metrics:
         other = run.train(run.opponent, env, "opponent") if run.opponent else agent
         seats = [agent] + [other] * (env.players - 1)
+        return self.summarise(env, seats, self.play(env, seats, run, self.options.episodes), run)
+
+    def play(
+        self,
+        env: Environment,
+        seats: Sequence[Agent],
+        run: Run,
+        episodes: int | None,
+        label: str = "evaluating",
+    ) -> Played:
+        """The run's first `episodes`, or as many as usual, played by the `seats`. `label` names the bar."""
         is_watched = any(seat.interactive for seat in seats)
-        total = self.options.episodes or (1 if is_watched else USUAL_EPISODES)
+        total = episodes or (1 if is_watched else USUAL_EPISODES)
         # Agents that decide one state at a time gain nothing from a batch, and share threads better without.
         size = BATCH_SIZE if all(type(seat).act is not Agent.act for seat in seats) else 1
 
-        def play(first: int) -> Played:
+        def play_batch(first: int) -> Played:
             seeds = [
                 derive_seed(run.seed, "episode", index) for index in range(first, min(first + size, total))
             ]
             return _play(env, seats, seeds, record=first == 0)
 
         columns: dict[str, list[float]] = defaultdict(list)
-        truncated, is_exact = 0, plays_one_way(env, seats)
+        first_episode: list[State] = []
+        truncated, may_stop = 0, plays_one_way(env, seats) and not episodes
         with (
             suppress(EOFError),  # a human has quit
-            run.progress("evaluating", total, "episode") as bar,
-            closing(run.map(play, range(0, total, size))) as batches,
+            run.progress(label, total, "episode") as bar,
+            closing(run.map(play_batch, range(0, total, size))) as batches,
         ):
             for played, states, cut in batches:
                 truncated += cut
-                if states:
-                    for exhibit in (_replay(env, states), *env.exhibits(agent, states)):
-                        run.show(exhibit)
-                    if is_watched:
-                        notify(env.render(states[-1]))
+                first_episode += states
+                if states and is_watched:
+                    notify(env.render(states[-1]))
                 for name, values in played.items():
                     columns[name] += values
                 bar.update(len(played["length"]))
-                may_stop = is_exact and not self.options.episodes
                 if may_stop and sum(columns["length"]) > ENOUGH_EXACT_MOVES and _all_alike(columns):
                     break
+        return Played(columns, first_episode, truncated)
+
+    def summarise(self, env: Environment, seats: Sequence[Agent], played: Played, run: Run) -> Metrics:
+        """The metrics of what these `seats` have `played`. Its pictures go to the run."""
+        columns, states, truncated = played
         if not columns:
             return {"episodes": 0}
-        return _summarise(columns, is_exact and _all_alike(columns), run) | {"truncated": truncated}
+        for exhibit in (_replay(env, states), *env.exhibits(seats[0], states)):
+            run.show(exhibit)
+        is_exact = plays_one_way(env, seats) and _all_alike(columns)
+        return _summarise(columns, is_exact, run) | {"truncated": truncated}
 
 
 def _play(env: Environment, seats: Sequence[Agent], seeds: Sequence[int], record: bool) -> Played:
@@ -137,7 +154,7 @@ def _summarise(columns: dict[str, list[float]], is_exact: bool, run: Run) -> dic
     episodes = len(columns["length"])
     for name, values in columns.items():
         metrics[name] = exact(float(values[0])) if is_exact else _average(name, values)
-        if not name.startswith(("return", "length")):
+        if not name.startswith(("return", "length")) and not isinstance(values[0], bool):
             for end, share in (("p10", 0.1), ("p90", 0.9)):
                 metrics[f"{name}_{end}"] = metrics[name] if is_exact else quantile(values, share, "episodes")
         if len(values) < episodes:

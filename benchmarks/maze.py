@@ -10,8 +10,10 @@ import torch
 
 import framework
 from framework.compiled import Batch
+from framework.statistics import mean, proportion
 
 WORLDS, SECONDS = 128, 2.0
+OBSERVATIONS = ("window", "map", "gains")
 
 
 def batched_rate(env: framework.Environment) -> float:
@@ -61,17 +63,33 @@ def acting_rates(observation: str) -> list[float]:
     return [200 * WORLDS / timeit(partial(agent.act, batch, 0), number=200) for agent in agents]
 
 
+def planner_row(name: str, **options: int) -> tuple[str, ...]:
+    """A planner's measures on a batch of mazes, and its moves a second."""
+    planner, batch = (
+        framework.make("planner", name, **options),
+        Batch(framework.make("env", "maze"), range(WORLDS)),
+    )
+    planner.act(batch, 0)
+    started = time.process_time()
+    batch.finish([planner])
+    rate = batch.moves.sum() / (time.process_time() - started)
+    estimates = proportion(sum(batch.measures()["finished"]), WORLDS), mean(batch.moves)
+    return repr(planner), *(" ".join(own.formatted()) for own in estimates), f"{rate:,.0f}"
+
+
 def main() -> None:
     rows = []
-    for observation in ("window", "map"):
+    for observation in OBSERVATIONS:
         for size in (16, 64, 256):
             env = framework.make("env", "maze", size=size, observation=observation)
             rows.append((observation, str(size), f"{batched_rate(env):,.0f}", f"{single_rate(env):,.0f}"))
     print(framework.Table("Maze steps a second", ("observation", "size", "Batch", "env.step"), rows))
     rows = []
-    for observation in ("window", "map"):
+    for observation in OBSERVATIONS:
         student, teacher = acting_rates(observation)
         rows.append((observation, f"{student:,.0f}", f"{teacher:,.0f}", f"{student / teacher:.1f}x"))
     print(
         framework.Table("Actions a second on a batch", ("observation", "student", "ensemble", "ratio"), rows)
     )
+    rows = [planner_row("frontier"), *(planner_row("lookahead", depth=depth) for depth in (3, 5, 7, 9))]
+    print(framework.Table("The maze's planners", ("planner", "finished", "length", "moves a second"), rows))

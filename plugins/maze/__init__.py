@@ -1,4 +1,4 @@
-"""The exploration maze, the planner that sets its bar, and its published protocol."""
+"""The exploration maze, the planners that set its bar, and its evaluators."""
 
 from typing import TYPE_CHECKING
 
@@ -7,11 +7,13 @@ from framework import Factory, hookimpl, lazy_exports
 if TYPE_CHECKING:
     from .environment import MAZE, Maze
     from .frontier import Frontier
+    from .lookahead import Lookahead
+    from .rivals import MazeEpisodes
     from .trials import MazeTrials
 else:
     __getattr__ = lazy_exports(__name__)
 
-__all__ = ["MAZE", "Frontier", "Maze", "MazeTrials"]
+__all__ = ["MAZE", "Frontier", "Lookahead", "Maze", "MazeEpisodes", "MazeTrials"]
 
 
 @hookimpl
@@ -21,9 +23,12 @@ def playout_environments() -> dict[str, Factory]:
 
 @hookimpl
 def playout_evaluators() -> dict[str, Factory]:
-    return {"maze_trials": f"{__name__}.trials:MazeTrials"}
+    return {
+        "maze_episodes": f"{__name__}.rivals:MazeEpisodes",
+        "maze_trials": f"{__name__}.trials:MazeTrials",
+    }
 
 
 @hookimpl
 def playout_planners() -> dict[str, Factory]:
-    return {"frontier": f"{__name__}.frontier:Frontier"}
+    return {"frontier": f"{__name__}.frontier:Frontier", "lookahead": f"{__name__}.lookahead:Lookahead"}

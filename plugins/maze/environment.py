@@ -1,32 +1,46 @@
 """The maze as an environment: its options, drawings and coverage."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, field_validator
 
 from framework import Action, Frame, Need, Options, State
-from framework.compiled import Array, CompiledEnvironment, Functions, new_record
+from framework.compiled import Array, CompiledEnvironment, Functions, Record, new_record
 
-from . import world
-from .observations import MAP_SIDES, observe_map, observe_window, plane_symmetries, upright_weights
+from . import grid, world
+from .observations import (
+    GAINS_SIDES,
+    MAP_SIDES,
+    observe_gains,
+    observe_map,
+    observe_window,
+    plane_symmetries,
+    upright_weights,
+)
 
 # By what a cell shows: free, wall, unseen, visited, the agent.
 SYMBOLS = np.array(list(".# o@"))
 COLOURS = np.array([(245, 243, 236), (70, 78, 92), (20, 24, 32), (130, 190, 240), (230, 60, 50)], np.uint8)
 VISITED, AGENT = 3, 4
 
+Price = Annotated[float, Field(ge=0, le=1e6)]
+
 
 class MazeOptions(Options):
-    size: int = Field(ge=2, le=world.MAX_SIZE)
+    size: int = Field(ge=2, le=grid.MAX_SIZE)
     wall_density: float = Field(ge=0, lt=1)
-    sight: int = Field(ge=1, le=world.MAX_SIGHT)
-    move_limit: int = Field(ge=1, le=world.MAX_MOVES)
-    observation: Literal["map", "window"]
+    sight: int = Field(ge=1, le=grid.MAX_SIGHT)
+    move_limit: int = Field(ge=1, le=grid.MAX_MOVES)
+    observation: Literal["gains", "map", "window"]
     window: int = Field(ge=3, le=129)
-    edge_cost: float = Field(ge=0)
-    patience: int = Field(ge=1, le=world.MAX_MOVES)
+    edge_cost: Price
+    island_cost: Price = 0  # a stored config that lacks these four was trained without them
+    outer_bonus: Price = 0
+    approach_bonus: Price = 0
+    revisit_cost: Price = 0
+    patience: int = Field(ge=1, le=grid.MAX_MOVES)
 
     @field_validator("window")
     @classmethod
@@ -41,48 +55,46 @@ class Maze(CompiledEnvironment):
     actions = 4
     hidden = True
     discount = 0.95
-    state_layout = world.STATE
+    state_layout = grid.STATE
 
     def __init__(self, options: MazeOptions) -> None:
         super().__init__(options)
         self.side = options.size + 2 * options.sight
         self.move_limit = options.move_limit
         self.tail_length = self.side**2
-        shared = options.model_dump(include={"sight", "window", "wall_density"})
-        self.setup = new_record(world.SETUP, side=self.side, **shared)
-        self._plane_sides: tuple[int, ...]
-        if options.observation == "window":
-            observe, self._plane_sides = observe_window, (options.window, options.window)
-            self.observation_shape = (2, *self._plane_sides)
-        else:
-            observe, self._plane_sides = observe_map, MAP_SIDES
-            self.observation_shape = (sum(side**2 for side in MAP_SIDES),)
+        shared = options.model_dump(include=set(grid.SETUP.names or ()))
+        self.setup = new_record(grid.SETUP, side=self.side, **shared)
+        observe, self._plane_sides = {
+            "gains": (observe_gains, GAINS_SIDES),
+            "map": (observe_map, MAP_SIDES),
+            "window": (observe_window, (options.window, options.window)),
+        }[options.observation]
+        flat = (sum(side**2 for side in self._plane_sides),)
+        self.observation_shape = (2, *self._plane_sides) if options.observation == "window" else flat
         self.functions = Functions(world.reset, world.player, world.legal, world.apply, observe=observe)
 
     def symmetries(self) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
         return plane_symmetries(self._plane_sides)
 
     def upright(self) -> NDArray[np.float32]:
-        return upright_weights(self._plane_sides, self.options.observation == "window")
+        return upright_weights(self._plane_sides, self.options.observation)
 
     def advice(self, states: Array) -> tuple[Array, Array, Array]:
-        """For training only: each flat state's potential, whether it has stalled, and whether it is stuck.
-
-        Paid by cells alone, an agent strides through the open and leaves slivers that are slow to mop up.
-        """
-        now = states[:, : world.COUNTERS.itemsize].view(world.COUNTERS)[:, 0].copy()
+        """For training only: each flat state's potential, whether it has stalled, and whether it is stuck."""
+        now = states[:, : grid.COUNTERS.itemsize].view(grid.COUNTERS)[:, 0].copy()
         return (
-            -self.options.edge_cost * now["edge"],
+            now["potential"],
             now["moves"] - now["last_gain"] >= self.options.patience,
-            (now["moves"] >= world.STUCK_MOVES) & (now["distinct"] <= world.STUCK_CELLS),
+            (now["moves"] >= grid.STUCK_MOVES) & (now["distinct"] <= grid.STUCK_CELLS),
         )
 
     def action_name(self, state: State, action: Action) -> str:
         return ("left", "right", "up", "down")[action]
 
     def measure(self, state: State) -> dict[str, float]:
-        counters = np.frombuffer(self.rules.unstamped(state.position), world.COUNTERS, count=1)[0]
-        return {"coverage": int(counters["known"]) / self.side**2}
+        counters = np.frombuffer(self.rules.unstamped(state.position), grid.COUNTERS, count=1)[0]
+        known, cells = int(counters["known"]), self.side**2
+        return {"coverage": known / cells, "finished": known >= world.TARGET_COVERAGE * cells}
 
     def render(self, state: State) -> str:
         return "\n".join(map("".join, SYMBOLS[self._shown(state)]))
@@ -90,11 +102,19 @@ class Maze(CompiledEnvironment):
     def frame(self, state: State) -> Frame:
         return COLOURS[self._shown(state)]
 
+    def latest_visits(self, state: State) -> NDArray[np.float64]:
+        """For each cell, the move on which the agent last stood there, or NaN."""
+        visits = self._cells(self.view(state.position))[..., grid.LAST_VISIT]
+        return np.where(visits > 0, visits - 1.0, np.nan)
+
+    def _cells(self, fields: Record) -> NDArray[np.uint16]:
+        return fields["cells"][: self.side**2].reshape(self.side, self.side, -1)
+
     def _shown(self, state: State) -> NDArray[np.uint16]:
         fields = self.view(state.position)
-        cells = fields["cells"][: self.side**2].reshape(self.side, self.side, -1)
-        shown = np.minimum(cells[..., world.TERRAIN], world.UNSEEN)
-        shown[cells[..., world.VISITS] > 0] = VISITED
+        cells = self._cells(fields)
+        shown = np.minimum(cells[..., grid.TERRAIN], grid.UNSEEN)
+        shown[cells[..., grid.VISITS] > 0] = VISITED
         shown[fields["row"], fields["column"]] = AGENT
         return shown
 

@@ -7,7 +7,7 @@ from framework import Decision, Environment, Planner, State
 from framework.compiled import Array, Batch, Record, compiled, inline, view
 
 from .environment import MAZE, Maze
-from .world import COLUMN_STEP, DOWN, FREE, LEFT, RIGHT, ROW_STEP, STATE, TERRAIN, UP, count_unseen
+from .grid import COLUMN_STEP, DOWN, FREE, LEFT, RIGHT, ROW_STEP, STATE, TERRAIN, UP, count_unseen
 
 # Turning in a circle hugs what is known; left, right, up, down covers about 0.01 less.
 SEARCH_ORDER = (LEFT, UP, RIGHT, DOWN)
@@ -33,9 +33,13 @@ class Frontier(Planner):
 def _choose(maze: Environment, states: Array, running: Array) -> NDArray[np.int64]:
     assert isinstance(maze, Maze)
     actions = np.zeros(len(states), np.int64)
-    queue, first_moves = np.empty(maze.side**2, np.int32), np.empty(maze.side**2, np.int8)
-    _choose_each(maze.setup, states, running, queue, first_moves, actions)
+    _choose_each(maze.setup, states, running, *frontier_scratch(maze), actions)
     return actions
+
+
+def frontier_scratch(maze: Maze) -> tuple[Array, Array]:
+    """The `queue` and `first_moves` of `frontier_move`."""
+    return np.empty(maze.side**2, np.int32), np.empty(maze.side**2, np.int8)
 
 
 @compiled
@@ -44,13 +48,13 @@ def _choose_each(
 ) -> None:
     for slot in range(len(states)):
         if running[slot]:
-            actions[slot] = _first_move(setup, view(states[slot], STATE), queue, first_moves)
+            actions[slot] = frontier_move(setup, view(states[slot], STATE), queue, first_moves)
 
 
 @inline
-def _first_move(setup: Record, state: Record, queue: Array, first_moves: Array) -> int:
+def frontier_move(setup: Record, state: Record, queue: Array, first_moves: Array) -> int:
     """Searches breadth first, one distance at a time. `first_moves` is how the path to each cell begins."""
-    side, sight = setup.side, setup.sight
+    side, sight, width = setup.side, setup.sight, 2 * setup.sight + 1
     start = state.row * side + state.column
     first_moves[:] = UNREACHED
     queue[0], first_moves[start] = start, LEFT
@@ -65,7 +69,7 @@ def _first_move(setup: Record, state: Record, queue: Array, first_moves: Array) 
                     queue[size] = neighbour
                     size += 1
                     gain = count_unseen(
-                        setup, state, neighbour // side - sight, neighbour % side - sight, 2 * sight + 1
+                        setup, state, neighbour // side - sight, neighbour % side - sight, width, width
                     )
                     if gain > best_gain:
                         best, best_gain = neighbour, gain

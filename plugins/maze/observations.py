@@ -7,7 +7,21 @@ from numpy.typing import NDArray
 
 from framework.compiled import Array, Pointer, Record, inline, signed, unsigned
 
-from .world import COLUMN_STEP, LAST_VISIT, ROW_STEP, TERRAIN, UNSEEN, VISITS, WALL, count_unseen
+from .grid import (
+    COLUMN_STEP,
+    LAST_VISIT,
+    ROW_STEP,
+    SPOTS_SIDE,
+    TERRAIN,
+    UNSEEN,
+    VISITS,
+    WALL,
+    count_unseen,
+    from_centre,
+    is_lost,
+    is_unseen,
+    pull,
+)
 
 # The trail by the moves since a visit. The last entry stands for all that are older, and for never.
 TRAIL = np.append(0.98 ** np.arange(1023), 0).astype(np.float32)
@@ -21,6 +35,17 @@ TERRAIN_PLANE, WALL_PLANE, UNSEEN_PLANE, TRAIL_PLANE, VISITS_PLANE = range(5)
 WALLS_SIDE, UNSEEN_SIDE, TRAIL_SIDE, VISITS_SIDE = 7, 11, 7, 5
 COARSE = ((7, 5), (5, 27))
 MAP_SIDES = (WALLS_SIDE, UNSEEN_SIDE, TRAIL_SIDE, VISITS_SIDE, *(blocks for blocks, _ in COARSE))
+
+# The planes of `gains`, likewise.
+NEIGHBOURS_SIDE = 3
+GAINS_COARSE = ((5, 5), (3, 15))
+GAINS_SIDES = (
+    *(NEIGHBOURS_SIDE, SPOTS_SIDE, SPOTS_SIDE, NEIGHBOURS_SIDE, WALLS_SIDE, NEIGHBOURS_SIDE, VISITS_SIDE),
+    *(blocks for blocks, _ in GAINS_COARSE),
+)
+
+# What `setup.sums` adds up: unseen cells, and those whose neighbour to the right, or below, is unseen too.
+CELLS, ROW_PAIRS, COLUMN_PAIRS = range(3)
 
 
 @inline
@@ -36,14 +61,116 @@ def observe_map(setup: Record, state: Record, observer: int, out: Pointer) -> No
     start = _write_cells(setup, state, WALL_PLANE, WALLS_SIDE, out, 0)
     start = _write_cells(setup, state, UNSEEN_PLANE, UNSEEN_SIDE, out, start)
     start = _write_cells(setup, state, TRAIL_PLANE, TRAIL_SIDE, out, start)
-    index = _write_cells(setup, state, VISITS_PLANE, VISITS_SIDE, out, start)
+    start = _write_cells(setup, state, VISITS_PLANE, VISITS_SIDE, out, start)
     for blocks, width in COARSE:
-        top, left = state.row - blocks * width // 2, state.column - blocks * width // 2
-        for row in range(blocks):
-            for column in range(blocks):
-                unseen = count_unseen(setup, state, top + row * width, left + column * width, width)
-                out[index] = math.sqrt(unseen) / width  # the root keeps a block's last cells from vanishing
-                index += 1
+        end = _write_blocks(setup, state, blocks, width, out, start)
+        for index in range(start, end):
+            out[index] = math.sqrt(signed(out[index])) / width  # the root keeps a block's last cells in view
+        start = end
+
+
+@inline
+def observe_gains(setup: Record, state: Record, observer: int, out: Pointer) -> None:
+    """The way outwards, what standing on each cell nearby would reveal, and planes like those of `map`."""
+    start = _write_slope(setup, state, out, 0)
+    start = _write_gains(setup, state, out, start)
+    start = _write_pull(setup, state, out, start)
+    start = _write_cells(setup, state, WALL_PLANE, WALLS_SIDE, out, start)
+    start = _write_cells(setup, state, TRAIL_PLANE, NEIGHBOURS_SIDE, out, start)
+    start = _write_cells(setup, state, VISITS_PLANE, VISITS_SIDE, out, start)
+    for blocks, width in GAINS_COARSE:
+        end = _write_blocks(setup, state, blocks, width, out, start)
+        for index in range(start, end):
+            out[index] /= out[index] + width / 2  # a few cells count nearly as much as a full block
+        start = end
+
+
+@inline
+def _write_blocks(setup: Record, state: Record, blocks: int, width: int, out: Pointer, start: int) -> int:
+    """Writes the number of unseen cells in each block from `out[start]`, and returns where that ends."""
+    top, left = state.row - blocks * width // 2, state.column - blocks * width // 2
+    for row in range(blocks):
+        for column in range(blocks):
+            unseen = count_unseen(setup, state, top + row * width, left + column * width, width, width)
+            out[start + row * blocks + column] = unseen
+    return start + blocks * blocks
+
+
+@inline
+def _write_slope(setup: Record, state: Record, out: Pointer, start: int) -> int:
+    """The agent's distance from the centre, and around it how much further out each neighbour lies."""
+    own = from_centre(setup, state.row, state.column)
+    for down in range(-1, 2):
+        for right in range(-1, 2):
+            rise = from_centre(setup, state.row + down, state.column + right) - own
+            out[start] = rise * setup.side / 4 if down or right else own
+            start += 1
+    return start
+
+
+@inline
+def _write_pull(setup: Record, state: Record, out: Pointer, start: int) -> int:
+    """Whether the agent is lost, and around that how much of the pull leads towards each neighbour."""
+    pull_down, pull_right = pull(setup, state)
+    for down in range(-1, 2):
+        for right in range(-1, 2):
+            out[start] = down * pull_down + right * pull_right if down or right else is_lost(state)
+            start += 1
+    return start
+
+
+@inline
+def _write_gains(setup: Record, state: Record, out: Pointer, start: int) -> int:
+    """Two planes: the cells that standing on each spot would reveal, and how much the edge would shrink."""
+    side, width, sums = setup.side, 2 * setup.sight + 1, setup.sums
+    top, left = state.row - SPOTS_SIDE // 2, state.column - SPOTS_SIDE // 2
+    _sum_unseen(setup, state, top - setup.sight - 1, left - setup.sight - 1, SPOTS_SIDE + width)
+    for row in range(SPOTS_SIDE):
+        for column in range(SPOTS_SIDE):
+            gain = pairs = 0
+            is_on_grid = 0 <= top + row < side and 0 <= left + column < side
+            if is_on_grid and state.cells[unsigned((top + row) * side + left + column), TERRAIN] != WALL:
+                gain = _within(sums, CELLS, row + 1, column + 1, width, width)
+                pairs = _within(sums, ROW_PAIRS, row + 1, column, width, width + 1)
+                pairs += _within(sums, COLUMN_PAIRS, row, column + 1, width + 1, width)
+            index = start + row * SPOTS_SIDE + column
+            out[index], out[index + SPOTS_SIDE**2] = math.sqrt(gain / width), (4 * gain - 2 * pairs) / width
+    return start + 2 * SPOTS_SIDE**2
+
+
+@inline
+def _sum_unseen(setup: Record, state: Record, top: int, left: int, width: int) -> None:
+    """Fills `setup.sums` with summed-area tables of a square of the grid."""
+    side, cells, sums = setup.side, state.cells, setup.sums
+    for down in range(width):
+        row, alone, across, along = top + down, 0, 0, 0
+        for right in range(width):
+            column = left + right
+            cell = row * side + column
+            if 0 <= row < side and 0 <= column < side and is_unseen(cells, cell):
+                alone += 1
+                across += column < side - 1 and is_unseen(cells, cell + 1)
+                along += row < side - 1 and is_unseen(cells, cell + side)
+            above, below, at = unsigned(down), unsigned(down + 1), unsigned(right + 1)
+            sums[below, at, CELLS] = sums[above, at, CELLS] + alone
+            sums[below, at, ROW_PAIRS] = sums[above, at, ROW_PAIRS] + across
+            sums[below, at, COLUMN_PAIRS] = sums[above, at, COLUMN_PAIRS] + along
+
+
+@inline
+def _within(sums: Array, table: int, row: int, column: int, height: int, width: int) -> int:
+    top, left, bottom, right = (
+        unsigned(row),
+        unsigned(column),
+        unsigned(row + height),
+        unsigned(column + width),
+    )
+    return (
+        sums[bottom, right, table]
+        - sums[top, right, table]
+        - sums[bottom, left, table]
+        + sums[top, left, table]
+    )
 
 
 @inline
@@ -98,12 +225,17 @@ def plane_symmetries(sides: tuple[int, ...]) -> list[tuple[NDArray[np.intp], NDA
     ]
 
 
-def upright_weights(sides: tuple[int, ...], is_window: bool) -> NDArray[np.float32]:
-    """Upright, the agent has just come from below, and more of what is unseen nearby lies to its left."""
+def upright_weights(sides: tuple[int, ...], observation: str) -> NDArray[np.float32]:
+    """The weights by which, of an observation's eight images, the upright one scores highest."""
     planes = [np.zeros((side, side), np.float32) for side in sides]
-    unseen, trail = planes[:2] if is_window else planes[1:3]
-    trail[len(trail) // 2 + 1, len(trail) // 2] = 1e5  # even the trail's 2% a move outweighs all the rest
-    centre = len(unseen) // 2
-    near = unseen[max(0, centre - 5) : centre + 6, max(0, centre - 5) : centre + 6]
-    near[:, [0, 1]], near[:, [-2, -1]] = (-1, 1) if is_window else (1, -1)
+    if observation == "gains":  # the centre lies to the left, and more is to be gained above than below
+        slope, gains = planes[:2]
+        slope[1, 0], gains[0], gains[-1] = -1e5, 1, -1
+    else:  # the agent has just come from below, and more of what is unseen nearby lies to its left
+        is_window = observation == "window"
+        unseen, trail = planes[:2] if is_window else planes[1:3]
+        trail[len(trail) // 2 + 1, len(trail) // 2] = 1e5  # even the trail's 2% a move outweighs all the rest
+        centre = len(unseen) // 2
+        near = unseen[max(0, centre - 5) : centre + 6, max(0, centre - 5) : centre + 6]
+        near[:, [0, 1]], near[:, [-2, -1]] = (-1, 1) if is_window else (1, -1)
     return np.concatenate([plane.ravel() for plane in planes])

@@ -1,7 +1,7 @@
 """Deep Maze's published protocol: trial k plays every map from its k-th start."""
 
 from contextlib import closing
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,12 +17,12 @@ from framework import (
     Plot,
     Run,
     derive_seed,
-    make_seat,
 )
 from framework.compiled import Batch
 from framework.statistics import mean, past_ties, unvaried, varies
 
 from .environment import MAZE
+from .rivals import MEASURES, Rivals, make_rivals
 from .world import MAX_STARTS, seed_of_start
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ BATCH_SIZE = 128  # the largest maze takes 0.65 MB
 class TrialsOptions(Options):
     maps: int = Field(ge=2, le=2000)
     starts: int = Field(ge=1, le=MAX_STARTS)
-    rivals: dict[str, dict[str, Any] | str]
+    rivals: Rivals
 
 
 class MazeTrials(Evaluator):
@@ -45,9 +45,7 @@ class MazeTrials(Evaluator):
 
     def __init__(self, options: TrialsOptions) -> None:
         super().__init__(options)
-        self.rivals = {
-            name: make_seat(seat, f"evaluator.rivals.{name}") for name, seat in options.rivals.items()
-        }
+        self.rivals = make_rivals(options.rivals)
 
     def check(self, env: Environment) -> None:
         super().check(env)
@@ -55,30 +53,32 @@ class MazeTrials(Evaluator):
             rival.check(env)
 
     def metric_names(self, env: Environment) -> list[str]:
-        return ["coverage", "coverage_p10", "coverage_p90"]
+        return [*MEASURES, "coverage_p10", "coverage_p90"]
 
     def evaluate(self, env: Environment, agent: Agent, run: Run) -> Metrics:
         others = agent.relatives() | {name: run.train(seat, env, name) for name, seat in self.rivals.items()}
-        own = self._coverage(env, agent, agent.name, run)
-        theirs = {name: self._coverage(env, other, name, run) for name, other in others.items()}
+        own = self._play(env, agent, agent.name, run)
+        theirs = {name: self._play(env, other, name, run) for name, other in others.items()}
+        coverages = {name: trials["coverage"] for name, trials in (theirs | {agent.name: own}).items()}
         for title, share in (("Top 10%", 0.9), ("Top 90%", 0.1)):
-            run.show(_chart(title, share, theirs | {agent.name: own}))
+            run.show(_chart(title, share, coverages))
         metrics = _summary(own, "")
-        for name, coverage in theirs.items():
-            metrics |= _summary(coverage, f"{name}/")
+        for name, trials in theirs.items():
+            metrics |= _summary(trials, f"{name}/")
         return metrics
 
-    def _coverage(self, env: Environment, agent: Agent, name: str, run: Run) -> NDArray[np.float64]:
-        """Shape [trials, maps]."""
+    def _play(self, env: Environment, agent: Agent, name: str, run: Run) -> dict[str, NDArray[np.float64]]:
+        """Each measure, in the shape [trials, maps]."""
         maps = [derive_seed(run.seed, "map", index) for index in range(self.options.maps)]
 
-        def trial(start: int) -> list[float]:
-            coverage = []
+        def trial(start: int) -> NDArray[np.float64]:
+            parts = []
             for first in range(0, len(maps), BATCH_SIZE):
                 batch = Batch(env, [seed_of_start(seed, start) for seed in maps[first : first + BATCH_SIZE]])
                 batch.finish([agent])
-                coverage += batch.measures()["coverage"]
-            return coverage
+                columns = batch.measures() | {"length": batch.moves.tolist()}
+                parts.append([columns[measure] for measure in MEASURES])
+            return np.hstack(parts)
 
         rows = []
         starts = self.options.starts
@@ -86,13 +86,14 @@ class MazeTrials(Evaluator):
             for row in trials:
                 rows.append(row)
                 bar.update()
-        return np.array(rows)
+        return dict(zip(MEASURES, np.stack(rows, axis=1), strict=True))
 
 
-def _summary(coverage: NDArray[np.float64], prefix: str) -> dict[str, Estimate]:
+def _summary(trials: dict[str, NDArray[np.float64]], prefix: str) -> dict[str, Estimate]:
     """Starts on one map are not independent, so the intervals count maps."""
+    metrics = {prefix + name: mean(values.mean(axis=0), "maps") for name, values in trials.items()}
+    coverage = trials["coverage"]
     resamples = np.random.default_rng(0).integers(coverage.shape[1], size=(1000, coverage.shape[1]))
-    metrics = {f"{prefix}coverage": mean(coverage.mean(axis=0), "maps")}
     for percent in (10, 90):
         draws = [np.percentile(coverage[:, maps], percent) for maps in resamples]
         bounds = np.percentile(draws, [2.5, 97.5]).tolist()

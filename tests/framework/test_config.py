@@ -67,7 +67,7 @@ def test_scientific_notation_is_a_whole_number(run):
 
 
 def test_the_evaluators_options_are_set_whether_or_not_it_is_named(run):
-    assert run(*QUICK).config == run(*QUICK, "+evaluator=episodes").config
+    assert run(*QUICK).config == run(*QUICK, "+evaluator=maze_episodes").config
 
 
 def test_a_misfit_names_what_is_missing_and_what_would_fit(run, toys):

@@ -14,7 +14,7 @@ FILES = {
     "planner/dial.yaml": "name: dial\nlevel: 0\nother: 0",
     "planner/heir.yaml": "defaults: [dial, _self_]\nname: heir\nother: 9",
     "suited/planner/dial/maze.yaml": "when: {name: maze}\nlevel: 1\nother: 1",
-    "suited/planner/dial/a_large_maze.yaml": "when: {name: maze, size: [64, 128], observation: m*}\nlevel: 2",
+    "suited/planner/dial/a_large_maze.yaml": "when: {name: maze, size: [64, 128], observation: g*}\nlevel: 2",
     "experiment/turned.yaml": "defaults: [{override /planner: dial}]\nplanner: {level: 7}",
 }
 

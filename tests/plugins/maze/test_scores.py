@@ -20,11 +20,14 @@ def test_the_published_protocol_measures_rivals_on_the_same_trials(run):
     metrics = result.metrics
     assert metrics["coverage"] == metrics["twin/coverage"] == pytest.approx(0.924, abs=0.015)
     assert metrics["chance/coverage_p10_low"] < metrics["chance/coverage_p10"] < 0.12
+    assert metrics["chance/finished"] == 0
+    assert metrics["twin/length"] == metrics["length"]
     assert [exhibit.title[:7] for exhibit in result.exhibits] == ["Top 10%", "Top 90%"]
 
 
 def test_equal_coverages_close_no_interval():
     coverage = np.ones((20, 5))
-    assert all("53% of maps could differ" in own.formatted()[1] for own in _summary(coverage, "").values())
+    trials = {"coverage": coverage}
+    assert all("53% of maps could differ" in own.formatted()[1] for own in _summary(trials, "").values())
     coverage[0, 0] = 0.5
-    assert _summary(coverage, "")["coverage_p90"] == (1, 0.5, 1)
+    assert _summary(trials, "")["coverage_p90"] == (1, 0.5, 1)

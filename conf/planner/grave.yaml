@@ -1,12 +1,12 @@
 # The strongest search without a network: GRAVE, with the solver and tree reuse.
 defaults:
-  - /selection@_here_: grave  # its options `reference` and `bias`
+  - /selection@_here_: grave  # its options `reference`, `bias`, `prior_weight` and `expand_after`
   - _self_
 name: grave
 iterations: null  # a move; 1000 if seconds is null too
 seconds: null  # a move; with iterations too, the search ends at whichever comes first
 exploration: 2.0  # c in mean + c * sqrt(2 ln N / n) / K, with K legal moves, for returns from -1 to 1
-heuristic_share: 0.5  # of a leaf's value, in a game that has a heuristic; the rest is a playout
+heuristic_share: null  # of a leaf's value, in a game that has a heuristic; null is 0.5, or 0 with go_patterns
 recommend: most_visited  # most_visited, best_mean or lower_bound
 solver: null  # back up proven wins, losses and draws; null is true wherever it fits
 reuse: null  # keep the subtree for the next move; null as above

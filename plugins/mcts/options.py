@@ -2,13 +2,14 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from framework import FullPath, Options, part_of
 
 from .evaluation import Evaluation, HeuristicMixOptions
 from .evaluation.network import NetworkOptions
 from .part import Part
+from .playout import Playout
 from .root import RecommendingOptions
 from .root.priors import ExploringOptions
 from .scale import WIN_OR_LOSE
@@ -57,7 +58,11 @@ class AnytimeOptions(RecommendingOptions, SearchOptions):
 
 
 class GraveOptions(HeuristicMixOptions, GraveRuleOptions, AnytimeOptions):
-    pass
+    @field_validator("heuristic_share", mode="before")
+    @classmethod
+    def _suits_the_playout(cls, share: object, info: ValidationInfo) -> object:
+        usual = getattr(info.data.get("playout"), "heuristic_share", Playout.heuristic_share)
+        return usual if share is None else share
 
 
 class GuidedOptions(ExploringOptions, NetworkOptions, SearchOptions):

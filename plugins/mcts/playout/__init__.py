@@ -13,6 +13,7 @@ class Playout(Part):
     """Write `pick`, or for full control `play_out`."""
 
     kind = "playout"
+    heuristic_share = 0.5  # of a leaf's value, that `grave` takes from the game's heuristic by default
 
     @inline
     def pick(self: Any, rules: Record, walk: Walk, player: int, moves: Array) -> int:

@@ -9,6 +9,7 @@ it explores, and the longer it trusts the AMAF means.
 """
 
 import math
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -18,13 +19,24 @@ from framework import Environment, Options
 from framework.compiled import Array, Record, below, call, inline, layout, new_record, signed, unsigned
 
 from ..argmax import highest
-from ..part import Room
-from ..tree import NONE, ROOT, Tree, add_move, children, drop_tried, is_proven
+from ..part import Part, Room
+from ..tree import (
+    NONE,
+    ROOT,
+    Tree,
+    add_all_children,
+    add_move,
+    children,
+    drop_tried,
+    is_proven,
+    untried_child,
+)
 from ..walk import Walk, earned
 from .ucb1 import Ucb1, width
 
 URGENCY = 0.7  # an untried move's share of the bonus that one visit leaves
 MOST_EXPLORATION = 0.5  # a share; that of the default constant is the default of plain UCT
+GUIDED_EXPLORATION = 1 / 8  # a share, where priors say which moves to try
 HALF_LIFE = 2**20  # visits; single precision could not count on for ever
 
 PROGRESS = layout(
@@ -38,6 +50,9 @@ CREDITS = layout(iterations=np.int64, moves=np.int64)  # in the tables so far; a
 class GraveRuleOptions(Options):
     reference: int = Field(100, ge=1, le=10**15)  # the visits that earn a node its own table
     bias: float = Field(0.3, ge=0, le=1e6)  # the AMAF means count for at most K / bias visits
+    # These two count only where a part gives priors.
+    prior_weight: float = Field(0.2, ge=0, le=1e6)  # what a logit of 1 adds to an untried move's value
+    expand_after: int = Field(3, ge=0, le=10**15)  # the visits that a node has before it gets its moves
 
 
 class GraveRule(Ucb1):
@@ -48,6 +63,11 @@ class GraveRule(Ucb1):
         "table": np.int32,
         "share": np.float32,
     }  # a row of `amaf` plus 1, if it has one; 1 / K
+
+    def beside(self, parts: Mapping[str, Part]) -> Part:
+        if any(part.gives_priors for part in parts.values()):
+            return GraveWithPriors(self.options)
+        return self
 
     def tables(self, env: Environment) -> dict[str, Record]:
         return {"credits": new_record(CREDITS)}
@@ -110,6 +130,10 @@ class GraveRule(Ucb1):
 
     @inline
     def learn(self: Any, rules: Record, tree: Tree, walk: Walk) -> None:
+        self.learn_means(rules, tree, walk)
+
+    @inline
+    def learn_means(self: Any, rules: Record, tree: Tree, walk: Walk) -> None:
         """Blends the path's means. A node that is due gets a table, as if it had filled its ancestor's."""
         self.credit_moves(rules, tree, walk)
         for step in tree.path[: tree.header.depth]:
@@ -214,6 +238,63 @@ class GraveRule(Ucb1):
         is_new = self.stamps[entry] != self.at.stamp
         self.stamps[entry] = self.at.stamp
         return count + is_new
+
+
+class GraveWithPriors(GraveRule):
+    """Adds prior_weight * logit / sqrt(n + 1) to a move's score: progressive bias (Chaslot et al. 2008).
+
+    Logits count from their mean. A node gets all its moves at once, when it has had `expand_after` visits.
+    """
+
+    adds_all_moves = True
+    fields: ClassVar = {"logit": np.float32, "prior": np.float32}
+
+    def workspace(self, env: Environment, room: Room) -> dict[str, Any]:
+        return {"is_expanded": np.zeros(1, np.bool_)}  # the leaf, in this iteration
+
+    @inline
+    def choose(self: Any, rules: Record, tree: Tree, walk: Walk, node: Record, depth: int) -> int:
+        self.enter(tree.nodes[ROOT] if depth == 1 and not node.table else node)
+        if node.tried == 0:
+            return NONE
+        if node.tried < node.slots:  # a root policy has begun to add them
+            return untried_child(rules, tree, walk, node)
+        step, best, best_score = tree.path[unsigned(depth)], NONE, -math.inf
+        rounded = tree.means.dtype.type
+        exploration = rounded(GUIDED_EXPLORATION * tree.scale.exploration)
+        bonus = exploration * self.exploration_share(rules, node) * width(node.visits + 1)
+        weight = rounded(self.prior_weight * tree.scale.unit)
+        for child in children(node):
+            move = tree.nodes[unsigned(child)]
+            doubt = (bonus + weight * move.logit) / np.sqrt(np.float32(move.visits + 1))
+            entry = unsigned(step.player * rules.actions + move.label)
+            is_seen = self.amaf[unsigned(self.at.table), entry].count > 0 or move.visits > 0
+            score = doubt + (self.blend(rules, tree, step, child) if is_seen else rounded(tree.scale.high))
+            if score > best_score:
+                best, best_score = child, score
+        return best
+
+    @inline
+    def expand(self: Any, rules: Record, tree: Tree, walk: Walk, leaf: Record) -> None:
+        if leaf.tried == 0 and (leaf.visits >= self.expand_after or tree.header.depth == 0):
+            add_all_children(rules, tree, walk, leaf)
+            self.is_expanded[0] = leaf.tried > 0
+
+    @inline
+    def learn(self: Any, rules: Record, tree: Tree, walk: Walk) -> None:
+        self.learn_means(rules, tree, walk)
+        if self.is_expanded[0]:
+            leaf, self.is_expanded[0] = tree.nodes[unsigned(tree.header.leaf)], False
+            leaf.share = 1 / leaf.slots
+            moves, top, total, odds = tree.nodes[leaf.first : leaf.first + leaf.slots], -math.inf, 0.0, 0.0
+            for move in moves:
+                top, total = max(top, walk.logits[move.label]), total + walk.logits[move.label]
+            for move in moves:
+                move.logit = walk.logits[move.label] - total / len(moves)
+                move.prior = math.exp(walk.logits[move.label] - top)
+                odds += move.prior
+            for move in moves:
+                move.prior /= odds
 
 
 @inline

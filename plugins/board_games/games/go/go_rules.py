@@ -3,7 +3,7 @@
 Each takes `env.setup` first. A state has the bitboards `own`, `other` and `atari` (see groups.py).
 """
 
-from .groups import beside, captures, eyes, groups_at, placements, reach_at
+from .groups import beside, captures, eyes, groups_at, joined, placements, reach_at
 from .rules import areas, last_action, try_move, with_komi
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "captures",
     "eyes",
     "groups_at",
+    "joined",
     "last_action",
     "placements",
     "reach_at",

@@ -110,6 +110,14 @@ def _groups_beside(setup: Record, state: Record, cell: int, stones: Record) -> t
 
 
 @inline
+def joined(setup: Record, state: Record, cell: int, friends: Record) -> Bits:
+    """The reach that a stone on the cell would have among its `friends`: `state.own` or `state.other`."""
+    a, b, c, d = _groups_beside(setup, state, cell, friends)
+    reach = load(state.reach[a]) | load(state.reach[b]) | load(state.reach[c]) | load(state.reach[d])
+    return reach | neighbours_of(setup, cell) | bit(setup, cell)
+
+
+@inline
 def regroup(setup: Record, state: Record, cell: int, taken: Bits) -> None:
     """Takes note of a stone that the mover is about to place. Masks stand in for branches on chance."""
     own, other, atari = (
@@ -125,14 +133,13 @@ def regroup(setup: Record, state: Record, cell: int, taken: Bits) -> None:
         pressed |= only_if(load(state.reach[group]), count(load(state.reach[group]) & empty) == 1)
 
     a, b, c, d = _groups_beside(setup, state, cell, state.own)
-    name = setup.numbers[unsigned(cell)]
+    name, reach = setup.numbers[unsigned(cell)], joined(setup, state, cell, state.own)
     for index in range(capacity(own)):  # narrow numbers and no other store, so that it runs on vectors
         group = state.group[index]
         has_joined = (
             (group == a) | (group == b) | (group == c) | (group == d) | (setup.numbers[index] == name)
         )
         state.group[index] = name if has_joined else group
-    reach = load(state.reach[a]) | load(state.reach[b]) | load(state.reach[c]) | load(state.reach[d])
-    reach = store(state.reach[name], reach | neighbours_of(setup, cell) | bit(setup, cell))
+    store(state.reach[name], reach)
     atari = atari & ~(reach & own) | only_if(reach & own, count(reach & empty) == 1)
     store(state.atari, atari | pressed & other)

@@ -13,6 +13,7 @@ from framework.config import Composer, build_job, key_of, plain
 from framework.running import on_stop_signal
 
 from ..board_games import Go
+from .manners import Manners
 from .protocol import converse
 from .session import Session
 
@@ -23,16 +24,21 @@ def serve(arguments: Sequence[str]) -> None:
     parser = ArgumentParser(
         prog="python -m framework gtp",
         description="Play Go by the Go Text Protocol, on standard input and output.",
-        epilog="Examples: planner=uct planner.seconds=1, or agent=outputs/RUN",
+        epilog="Examples: planner=grave planner.playout=go_patterns planner.seconds=1, or agent=outputs/RUN",
     )
     parser.add_argument("overrides", nargs="+", metavar="KEY=VALUE", help=f"of {', '.join(KEYS)}")
-    overrides = parser.parse_args(arguments).overrides
+    parser.add_argument(
+        "--capture-all-dead", action="store_true", help="for a program that counts the board as it stands"
+    )
+    parser.add_argument("--never-resign", action="store_true", help="play lost games to their end")
+    given = parser.parse_intermixed_args(arguments)
+    manners = Manners(captures_all_dead=given.capture_all_dead, resigns=not given.never_resign)
     with _own_output() as output, on_stop_signal(signal.default_int_handler):
-        agent, go, seed = _build(overrides)
+        agent, go, seed = _build(given.overrides)
         # Only the names of files need more than ASCII, and this passes them on as they came.
         lines = (os.fsdecode(line) for line in sys.stdin.buffer)
         with closing(agent):
-            for answer in converse(lines, Session(agent, go, seed).handlers()):
+            for answer in converse(lines, Session(agent, go, seed, manners).handlers()):
                 print(answer, end="", file=output, flush=True)
 
 

@@ -7,14 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from framework import Agent, Decision, UsageError, derive_seed, make, notify
+from framework import Agent, Decision, State, UsageError, derive_seed, make, notify
 
 from ..board_games import BLACK, WHITE, Go
 from ..records import Remark, describe_lead, first_game, fixed_handicap, most_fixed_handicap, recorded_komi
 from .board import Board, action_at
 from .clock import SHORTEST_SECONDS, Clock, hurried
 from .loading import board_of
+from .manners import Manners
 from .protocol import SYNTAX_ERROR, Handler
+from .verdict import Verdict, judge_of, verdict_on
 
 COLOURS = {"b": BLACK, "black": BLACK, "w": WHITE, "white": WHITE}
 FEWEST_HANDICAP_STONES = 2
@@ -24,8 +26,9 @@ Number = TypeVar("Number", int, float)
 class Session:
     """Failures that the protocol words, such as "illegal move", have exactly its words."""
 
-    def __init__(self, agent: Agent, go: Go, seed: int) -> None:
+    def __init__(self, agent: Agent, go: Go, seed: int, manners: Manners | None = None) -> None:
         self._agent, self._seed = agent, seed
+        self._judge, self._manners = judge_of(agent), manners or Manners()
         self._board = Board(go)
         self._komi = go.options.komi  # of the count; an agent may be bound to another
         self._time_control = Clock()
@@ -47,7 +50,7 @@ class Session:
             "play": self.play,
             "genmove": self.genmove,
             "reg_genmove": self.reg_genmove,
-            "kgs-genmove_cleanup": self.genmove,  # our agents take no stone for dead anyway
+            "kgs-genmove_cleanup": self.genmove_cleanup,
             "undo": self.undo,
             "time_settings": self.time_settings,
             "time_left": self.time_left,
@@ -126,16 +129,13 @@ class Session:
             raise UsageError("illegal move") from None
 
     def genmove(self, colour: str) -> str:
-        self._warm_up()
-        mover, started = _colour(colour), time.perf_counter()
-        decision = self._decide(mover)
-        self._clocks[mover].spend(time.perf_counter() - started)
-        if not decision.resigns:
-            self._board.play(mover, decision.action)
-        return self._answer(decision)
+        return self._move(_colour(colour), self._manners)
+
+    def genmove_cleanup(self, colour: str) -> str:
+        return self._move(_colour(colour), replace(self._manners, captures_all_dead=True))
 
     def reg_genmove(self, colour: str) -> str:
-        return self._answer(self._decide(_colour(colour)))
+        return self._answer(self._decide(_colour(colour), self._manners))
 
     def undo(self) -> None:
         if not self._board.undo():
@@ -155,15 +155,13 @@ class Session:
     # The result.
 
     def final_score(self) -> str:
-        go = self._board.go
-        return describe_lead(go.score(self._board.state) + go.options.komi - self._komi)
+        return describe_lead(self._verdict().lead - self._komi)
 
     def final_status_list(self, status: str) -> str:
-        """The board is counted as it stands, so every stone is alive."""
         if status.lower() not in ("alive", "dead", "seki"):
             raise UsageError(SYNTAX_ERROR)
-        black, white = self._board.go.stones(self._board.state)
-        return "\n".join(self._names([*black, *white])) if status.lower() == "alive" else ""
+        statuses = self._verdict().statuses
+        return "\n".join(self._names([cell for cell in statuses if statuses[cell] == status.lower()]))
 
     def showboard(self) -> str:
         return f"\n{self._board.go.render(self._board.state)}"
@@ -199,13 +197,29 @@ class Session:
         if self._warm_size != go.options.size:
             with hurried(self._agent, SHORTEST_SECONDS):
                 self._agent.plan(go, go.initial_state())
+            self._verdict()
             self._warm_size = go.options.size
 
-    def _decide(self, colour: int) -> Decision:
-        board = self._board
-        state = board.turn_of(colour)
-        with hurried(self._agent, self._clocks[colour].allowance(board.empty_points)):
-            return self._agent.plan(board.go, state, derive_seed(self._seed, self._games, state.moves))
+    def _move(self, colour: int, manners: Manners) -> str:
+        self._warm_up()
+        started = time.perf_counter()
+        decision = self._decide(colour, manners)
+        self._clocks[colour].spend(time.perf_counter() - started)
+        if not decision.resigns:
+            self._board.play(colour, decision.action)
+        return self._answer(decision)
+
+    def _decide(self, colour: int, manners: Manners) -> Decision:
+        board, turn = self._board, self._board.turn_of(colour)
+
+        def search(state: State) -> Decision:
+            with hurried(self._agent, self._clocks[colour].allowance(board.empty_points)):
+                return self._agent.plan(board.go, state, derive_seed(self._seed, self._games, state.moves))
+
+        return manners.decide(board.go, turn, self._judge, search) if self._judge else search(turn)
+
+    def _verdict(self) -> Verdict:
+        return verdict_on(self._board.go, self._board.state, self._judge)
 
     def _answer(self, decision: Decision) -> str:
         return "resign" if decision.resigns else self._names([decision.action])[0]

@@ -125,10 +125,12 @@ def test_playouts_end_on_the_smallest_boards(size):
     assert owned.mean(axis=1) == pytest.approx([0.48, 0.48], abs=0.1)
 
 
-def test_it_beats_plain_grave_with_a_tenth_of_the_iterations(run):
-    ours = ("planner=grave", "planner.playout=go_patterns", "planner.iterations=100")
-    result = run("env=go", "env.size=9", *ours, "opponent=grave", "evaluator.games=8")
-    assert result.metrics["score"] >= 0.75
+def test_it_beats_plain_grave_at_equal_iterations(run):
+    ours = ("planner=grave", "planner.playout=go_patterns", "planner.iterations=300")
+    result = run(
+        "env=go", "env.size=9", *ours, "opponent=grave", "opponent.iterations=300", "evaluator.games=8"
+    )
+    assert result.metrics["score"] >= 7 / 8
 
 
 @pytest.mark.parametrize("name", ["hex", "atari_go"])

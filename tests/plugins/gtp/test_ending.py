@@ -51,7 +51,7 @@ def test_dead_stones_are_marked_and_a_seki_stays():
     ],
 )
 def test_a_finished_game_is_passed_or_resigned(commands, manners, answer):
-    given = served(finished("XXXXXXX.. OOOOOOX.. .O.OOOX.."), **manners)(commands)
+    given = served(finished("XXXXXXX.. OOOOOOX.. .O.OOOX.."), **manners)(f"komi 0.5;{commands}")
     assert (given if given in ("pass", "resign") else "a stone") == answer
 
 

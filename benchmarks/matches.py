@@ -66,23 +66,21 @@ def scaling_row(env: str, planner: str, iterations: int, games: int) -> tuple[st
     return env, planner, f"{iterations:,}", str(games), f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}x", same
 
 
-def batches() -> None:
-    def milliseconds(agent: Path, batch: int, games: int) -> float:
-        """Of CPU time for the whole run, over the moves of the network."""
-        job = (f"agent={agent}", "opponent=grave", f"evaluator.batch={batch}", f"evaluator.games={games}")
-        started = time.process_time()
-        folder = run(agent.with_name(f"{batch}_{games}"), *job, "workers=1").folder
-        seconds = time.process_time() - started
-        return 1000 * seconds / sum(game.decisions[game.agent_seat] for game in read_games(folder / RECORDS))
+def batch_row(agent: Path, opponent: str) -> tuple[str, ...]:
+    """The `agent` meets a planner, or "itself"."""
 
-    with tempfile.TemporaryDirectory() as folder:
-        agent = run(Path(folder, "agent"), *TRAINING).folder
-        milliseconds(agent, 2, games=2)  # compiles
-        alone, together = (milliseconds(agent, *setting) for setting in GAMES_BY_BATCH.items())
-    print(
-        f"\nA convolutional network against grave in Connect Four: {alone:.1f} ms a move alone, "
-        f"and {together:.1f} in batches ({alone / together:.1f}x)"
-    )
+    def milliseconds(batch: int, games: int) -> float:
+        """Of CPU time for the whole run, over the moves of both players."""
+        seats = (f"agent={agent}", f"opponent={agent if opponent == 'itself' else opponent}")
+        with tempfile.TemporaryDirectory() as folder:
+            started = time.process_time()
+            run(folder, *seats, f"evaluator.batch={batch}", f"evaluator.games={games}", "workers=1")
+            seconds = time.process_time() - started
+            return 1000 * seconds / sum(sum(game.decisions) for game in read_games(Path(folder, RECORDS)))
+
+    milliseconds(batch=2, games=1)  # compiles
+    alone, together = (milliseconds(*setting) for setting in GAMES_BY_BATCH.items())
+    return opponent, f"{alone:.1f}", f"{together:.1f}", f"{alone / together:.1f}x"
 
 
 def command_seconds() -> float:
@@ -98,4 +96,8 @@ def main() -> None:
     print(framework.Table("Matches on one worker and on two", header, [scaling_row(*row) for row in MATCHES]))
     seconds = median(command_seconds() for _ in range(REPEATS))
     print(f"\npython -m framework {' '.join(SMALL_MATCH)}: {seconds:.2f} s")
-    batches()
+    with tempfile.TemporaryDirectory() as folder:
+        agent = run(folder, *TRAINING).folder
+        rows = [batch_row(agent, opponent) for opponent in ("itself", "grave")]
+    columns = ("opponent", "alone, ms a move", "in batches", "gain")
+    print("", framework.Table("A convolutional network in Connect Four", columns, rows), sep="\n")

@@ -1,6 +1,7 @@
 """The rules of thumb, and the playout that follows them.
 
-The `guide` is a record of their tables. Its `chances` say how often a playout follows each rule.
+The `guide` is a record of their tables. Its `chances` say how often a playout asks each rule, and its `lines`
+are the board's first three, from the edge.
 """
 
 from collections.abc import Sequence
@@ -22,11 +23,9 @@ SIDES = 2**DIE_BITS
 
 def new_guide(grid: Grid, chances: Sequence[float]) -> Record:
     """`chances` has one for each rule but ANY_MOVE."""
-    last = grid.rows - 1
-    lines = [
-        grid.where(lambda row, column, line=line: min(row, column, last - row, last - column) == line)
-        for line in range(3)
-    ]
+    last, places = grid.rows - 1, np.ndindex(grid.rows, grid.columns)
+    heights = [min(row, column, last - row, last - column) for row, column in places]
+    lines = [grid.pack(cell for cell in grid.cells if heights[cell] == line) for line in range(3)]
     fields = {
         "chances": np.rint(SIDES * np.array([*chances, 1])).astype(int),
         "lines": np.array(lines),

@@ -45,7 +45,7 @@ def serve(arguments: Sequence[str]) -> None:
 def _build(given: list[str]) -> tuple[Agent, Go, int]:
     composer = Composer()
     overrides = [composer.normalise(override) for override in given]
-    keys = [key_of(override) for override in overrides]
+    keys = [key_of(override).rpartition("@")[2] for override in overrides]  # where a group goes
     for key in keys:
         if key.partition(".")[0] not in KEYS:
             mend = "Train first, then serve agent=outputs/RUN." if key == "learner" else "Drop it."

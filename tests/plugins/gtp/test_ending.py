@@ -74,3 +74,9 @@ def test_the_verdict_on_gnu_gos_own_game_is_gnu_gos(gnugo, seed):
             ask(f"play {colour} {moves[-1]}")
         for question in ("final_status_list dead", "final_score"):
             assert sorted(ask(question).split()) == sorted(peer.ask(question).split())
+
+
+def test_the_command_takes_the_playout_part_and_the_flags(command):
+    arguments = "planner=grave", "--never-resign", "planner.playout=go_patterns", "env.size=9"
+    done = command("gtp", *arguments, stdin="komi 70\nplay w e5\ngenmove b\n")
+    assert done.stdout.split()[-1].lower() in GO.grid.names

@@ -31,7 +31,8 @@ class Manners:
         verdict, sign = verdict_on(go, state, judge), 1 if colour == BLACK else -1
         is_won = value >= SURE and sign * (verdict.lead - go.options.komi) > 0
         is_lost = value <= -SURE and sign * (verdict.expected_lead - go.options.komi) < 0
-        if is_won + follows_pass + verdict.is_settled >= 2 and not self.captures_all_dead:
+        reasons_to_pass = is_won + follows_pass + verdict.is_settled  # any one alone may be premature
+        if reasons_to_pass >= 2 and not self.captures_all_dead:
             return Decision(go.pass_action)
         is_early = (
             bool(history.black) and not history.white and state.moves < HANDICAP_PATIENCE * go.grid.size

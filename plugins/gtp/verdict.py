@@ -7,7 +7,7 @@ import numpy as np
 from framework import Agent, State
 from framework.compiled import Array
 
-from ..board_games import Go
+from ..board_games import BLACK, WHITE, Go
 
 PLAYOUTS = 1000
 DEAD = 0.6  # a group is dead if the opponent owns its cells in this share of the playouts
@@ -43,14 +43,14 @@ def verdict_on(go: Go, state: State, judge: Judge | None) -> Verdict:
     owned = judge.ownership(go, state, PLAYOUTS, 0)
     fates = np.vstack([owned, 1 - owned.sum(axis=0)])  # Black's, White's and nobody's
     black, white, shared = (set(np.flatnonzero(fates.argmax(axis=0) == fate).tolist()) for fate in range(3))
-    fields, statuses = go.view(state.position), {}
+    fields, statuses = go.view(state.position), dict[int, str]()
     for colour, cells in enumerate(stones):
         groups = fields["group"][cells]
         for name in dict.fromkeys(groups.tolist()):
             group = np.compress(groups == name, cells).tolist()
             status = "seki" if shared & go.grid.unpack(fields["reach"][name]) else "alive"
             statuses |= dict.fromkeys(group, "dead" if owned[1 - colour, group].mean() >= DEAD else status)
-    living = ([cell for cell in cells if statuses[cell] != "dead"] for cells in stones)
-    lead = round(go.score(go.arrange(*living)) + go.options.komi)
+    living = [[cell for cell in cells if statuses[cell] != "dead"] for cells in stones]
+    lead = round(go.score(go.arrange(living[BLACK], living[WHITE])) + go.options.komi)
     is_settled = fates.max(axis=0).min() >= SETTLED and lead == len(black) - len(white)
     return Verdict(statuses, lead, float(owned[0].sum() - owned[1].sum()), is_settled)

@@ -7,7 +7,7 @@ defaults:
   - override /evaluator: match
 learner:
   network: {name: sparse, width: 128, patches: false}  # the lines are all that counts in this game
-  games: 200000
+  games: 150000
   worlds: 256
   random_moves: 0.6
   replay_size: 1000000

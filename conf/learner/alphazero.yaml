@@ -1,6 +1,6 @@
 # A policy and value network that learns from the search that it guides.
 name: alphazero
-network: null  # sparse, residual or a plugin's; null is the one that learns the game sooner
+network: null  # sparse, residual or a plugin's; null is sparse on a board that is not too large
 channels: null  # either of these two selects the residual network, which has 32 and 3
 blocks: null
 
@@ -23,12 +23,12 @@ td_lambda: null  # 1 takes the game's result as the value's target, 0 the search
 
 usual:
   compiled:  # for a network that runs inside the search, as sparse does
-    games: 40000
+    games: 24000
     self_play: {iterations: 32, value_scale: 0.3}
     play: {iterations: 10000, exploration: 2, solver: null}
     replay_size: 300000
     reuse: 2
-    batch_size: 1024
+    batch_size: 512
     learning_rate: 3e-3
     td_lambda: 0.8
   batched:  # for any other, which PyTorch evaluates

@@ -15,6 +15,7 @@ from .sparse.windows import Windows, find_windows, sample_planes
 if TYPE_CHECKING:
     from torch import nn
 
+LEAST_USEFUL_LENGTH = 3
 BINARY_PLANES = Need(
     "observations that are planes of 0 and 1",
     lambda env: len(env.observation_shape or ()) == 3 and bool(np.isin(sample_planes(env), (0, 1)).all()),
@@ -53,7 +54,7 @@ class Residual(BoardNetwork):
 
 
 class SparseOptions(Options):
-    width: int = Field(128, ge=SHORTS, le=1024, multiple_of=SHORTS)  # of the first layer
+    width: int = Field(64, ge=SHORTS, le=1024, multiple_of=SHORTS)  # of the first layer
     hidden: int = Field(32, ge=FLOATS, le=1024, multiple_of=FLOATS)  # units between that and the value
     lines: bool = True
     patches: bool = True
@@ -70,7 +71,7 @@ class Sparse(BoardNetwork):
 
     options: SparseOptions
     needs = (BINARY_PLANES,)
-    is_compiled = True
+    is_compiled = True  # its module has a `leaf_evaluation`, so other options suit it
 
     def survey(self, env: Environment) -> dict[str, Any]:
         windows = find_windows(env, self.options.lines, self.options.patches)
@@ -85,5 +86,9 @@ class Sparse(BoardNetwork):
 
 
 def usual_network(env: Environment) -> Network:
-    """The built-in network that learns `env` the sooner."""
-    return Sparse() if hasattr(env, "grid") and BINARY_PLANES.is_met(env) else Residual()
+    """The sparse one for a board game, unless its windows are too short to show a shape."""
+    if not (hasattr(env, "grid") and BINARY_PLANES.is_met(env)):
+        return Residual()
+    return (
+        Sparse() if find_windows(env, lines=True, patches=True).length >= LEAST_USEFUL_LENGTH else Residual()
+    )

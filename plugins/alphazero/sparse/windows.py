@@ -8,6 +8,7 @@ number that their digits spell.
 import itertools
 import random
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -44,9 +45,13 @@ class Windows(NamedTuple):
         return 1 + max(map(len, self.layers))
 
     @property
+    def length(self) -> int:
+        return len(self.sites[0])
+
+    @property
     def patterns(self) -> int:
         """Of one window."""
-        return self.base ** len(self.sites[0])
+        return self.base**self.length
 
     def planes(self) -> list[tuple[int, int, int, int]]:
         """For each plane its first entry, its first site, its number of cells and its digit."""
@@ -58,6 +63,7 @@ class Windows(NamedTuple):
         ]
 
 
+@lru_cache(maxsize=1)
 def sample_planes(env: Environment) -> Array:
     """What the mover sees in some random games: [positions, planes, cells]."""
     rng, seen = random.Random(0), list[Array]()
@@ -88,9 +94,9 @@ def find_windows(env: Environment, lines: bool, patches: bool) -> Windows:
     cells = [area] * len(local) + [1] * len(flags)
 
     for length in range(min(LENGTH, max(rows, columns)), 0, -1):
-        shapes = [*(_lines(steps, length) if lines or length < LENGTH else ())]
-        shapes += _patches(steps) if patches and length > 2 else ()
-        groups = [[*_placed(shape, board, columns)] for shape in dict.fromkeys(s[:length] for s in shapes)]
+        shapes = [*(_lines(steps) if lines else ()), *(_patches(steps) if patches else ())]
+        shapes = [*dict.fromkeys(shape[:length] for shape in shapes)]
+        groups = [[*_placed(shape, board, columns)] for shape in shapes]
         covered = {cell for group in groups for window in group for cell in window}
         for rest in ([cell for cell in board if cell not in covered], *others):
             groups.append([rest[start : start + length] for start in range(0, len(rest), length)])
@@ -130,9 +136,9 @@ def _sort_planes(seen: Array) -> tuple[int | None, list[list[int]], list[int]]:
     return side, layers or [[0]], np.flatnonzero(is_flag & ~is_fixed).tolist()
 
 
-def _lines(steps: Sequence[tuple[int, int]], length: int) -> Iterator[Shape]:
+def _lines(steps: Sequence[tuple[int, int]]) -> Iterator[Shape]:
     for up, right in steps:
-        yield tuple((far * up, far * right) for far in range(length))
+        yield tuple((far * up, far * right) for far in range(LENGTH))
 
 
 def _patches(steps: Sequence[tuple[int, int]]) -> Iterator[Shape]:

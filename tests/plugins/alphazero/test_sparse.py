@@ -73,7 +73,7 @@ def test_no_position_overflows_the_sums_of_16_bits():
     network = with_random_weights(game)
     network.body.own_rows.data.fill_(300)
     network.publish()
-    rows = network.body.weights.rows.reshape(-1, network.body.windows.patterns, 128).astype(int)
+    rows = network.body.weights.rows.reshape(-1, network.body.windows.patterns, 64).astype(int)
     assert 32_000 < rows.max(1).sum(0).max() < 2**15
 
 
@@ -94,6 +94,22 @@ def test_windows_shrink_on_a_large_board_and_still_show_every_cell():
     windows = find_windows(framework.make("env", "go", size=19), lines=True, patches=True)
     assert windows.banks * len(windows.sites) * windows.patterns <= MAX_PATTERNS
     assert set(np.ravel(windows.sites)) >= set(range(sum(windows.cells)))
+
+
+@pytest.mark.parametrize(
+    ("board", "options", "name"),
+    [
+        (9, {}, "sparse"),
+        (11, {}, "residual"),
+        (9, {"blocks": 2}, "residual"),
+        (11, {"network": "sparse"}, "sparse"),
+    ],
+)
+def test_the_board_and_the_options_select_the_network_and_what_suits_it(board, options, name):
+    learner = framework.make("learner", "alphazero", reuse=7, play={"name": "puct", "seconds": 1}, **options)
+    network, settled = learner.settled(framework.make("env", "go", size=board))
+    assert (network.name, settled.reuse, settled.play.get("iterations")) == (name, 7, None)
+    assert settled.self_play["iterations"] == {"sparse": 32, "residual": 16}[name]
 
 
 def test_an_observation_that_is_no_planes_is_refused():

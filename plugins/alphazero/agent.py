@@ -42,6 +42,9 @@ class AlphaZeroAgent(Agent):
     ) -> Callable[[Sequence[State], Sequence[int]], list[Decision]] | None:
         return self.search.batched(env, size)
 
+    def for_games(self, env: Environment, count: int) -> Sequence[Agent]:
+        return self.search.for_games(env, count)
+
     def save(self, path: Path) -> None:
         write_network(path, FORMAT, self.network, search=self.search.config())
 

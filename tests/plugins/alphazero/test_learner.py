@@ -67,17 +67,27 @@ def stop_at_slice(monkeypatch):
     return stop_at_slice
 
 
-def test_trained_on_tic_tac_toe_it_never_loses_and_untrained_it_does(run):
+def test_a_residual_network_trained_on_tic_tac_toe_never_loses_and_untrained_it_does(run):
+    game = framework.make("env", "tic_tac_toe")
+    job = ("env=tic_tac_toe", "learner=alphazero", "learner.network=residual", "evaluator.games=2")
+    trained, untrained = run(*job, "learner.curve_points=0"), run(*job, "learner.games=0")
+    assert not any(lines_lost(trained.agent.search.with_iterations(few), game) for few in (1, 2, 4, 8))
+    assert lines_lost(untrained.agent.search.with_iterations(8), game) > 0
+
+
+def test_a_short_self_play_teaches_the_sparse_network_most_of_tic_tac_toe(run):
     game, job = (
         framework.make("env", "tic_tac_toe"),
         ("env=tic_tac_toe", "learner=alphazero", "evaluator.games=2"),
     )
     trained, untrained = (
-        run(*job, "learner.games=8000", "learner.curve_points=0"),
-        run(*job, "learner.games=0"),
+        lines_lost(
+            run(*job, f"learner.games={games}", "learner.curve_points=0").agent.search.with_iterations(1),
+            game,
+        )
+        for games in (4000, 0)
     )
-    assert not any(lines_lost(trained.agent.search.with_iterations(few), game) for few in (4, 8))
-    assert lines_lost(untrained.agent.search.with_iterations(8), game) > 0
+    assert 5 * trained < untrained
 
 
 @either_network

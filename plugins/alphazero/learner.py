@@ -2,13 +2,13 @@
 
 import math
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from framework import Agent, Environment, Run, UsageError
 
 from ..evaluators import read_positions
 from ..neural import Network, NeuralLearner, check_memory
-from .options import AlphaZeroOptions
+from .options import AlphaZeroOptions, SettledOptions
 from .recipes import Residual, usual_network
 from .search import NEEDS, make_search, with_usual_options
 
@@ -33,7 +33,7 @@ class AlphaZero(NeuralLearner):
         if make_search(options.self_play, "learner.self_play").options.seconds:
             raise UsageError("Self-play has no clock, so that a run can be repeated. Give it iterations.")
 
-    def settled(self, env: Environment) -> tuple[Network, Any]:
+    def settled(self, env: Environment) -> tuple[Network, SettledOptions]:
         """The network that it trains on `env`, and its options with the values that suit that network."""
         options = self.options
         tower = {key: size for key in ("channels", "blocks") if (size := getattr(options, key)) is not None}
@@ -41,7 +41,8 @@ class AlphaZero(NeuralLearner):
         usual = options.usual.get("compiled" if getattr(network, "is_compiled", False) else "batched", {})
         values = {key: usual.get(key) if value is None else value for key, value in options}
         values |= {key: with_usual_options(values[key], usual.get(key), key) for key in ("self_play", "play")}
-        return network, options.checked(values, "learner.")
+        in_range = options.checked(values, "learner.")
+        return network, SettledOptions.checked(dict(in_range), "learner.")
 
     def check(self, env: Environment) -> None:
         super().check(env)

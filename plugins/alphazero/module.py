@@ -16,6 +16,7 @@ from ..evaluators import error_rates, read_positions
 from ..neural import Network, SlicedModule
 from .muon import Muon
 from .network import PolicyValueNetwork
+from .options import SettledOptions
 from .replay import PositionBuffer
 from .search import make_search
 from .self_play import BatchedSelfPlay, CompiledSelfPlay
@@ -33,7 +34,7 @@ COUNTS = layout(games=np.int64, updates=np.int64, points=np.int64, records_check
 class AlphaZeroModule(SlicedModule):
     layout = 2
 
-    def __init__(self, env: Environment, network: Network, options: Any, run: Run) -> None:
+    def __init__(self, env: Environment, network: Network, options: SettledOptions, run: Run) -> None:
         """`network` and `options` are what `AlphaZero.settled` gives."""
         super().__init__()
         self.env, self.options, self.run = env, options, run
@@ -101,20 +102,9 @@ class AlphaZeroModule(SlicedModule):
 
     def train_slice(self) -> None:
         if self._points_due() > self.count["points"]:
-            return self._measure()
-        if self.steps_done < self.recorded:
-            self.replay.add(*self.library.positions(self.steps_done))
-            self.count["games"] += 1
-            self._learn()
+            self._measure()
         else:
-            for length in self.self_play.play(self.steps_done - self.recorded, self._learn):
-                self.log("game_length", length)
-                self.count["games"] += 1
-            if self.steps_done >= self.total_steps:
-                self._learn()
-        if self.steps_done >= self.recorded or self._points_due() > self.count["points"]:
-            self.network.publish()
-        return None
+            self._play_and_learn()
 
     def arrays(self) -> dict[str, Array]:
         return {"counts": self._counts, **self.replay.arrays(), **self.self_play.arrays()}
@@ -135,6 +125,20 @@ class AlphaZeroModule(SlicedModule):
             own.state_dict() | {"state": dict(enumerate(state))}
             for own, state in zip(self.trainer.optimizers, states, strict=True)
         ]
+
+    def _play_and_learn(self) -> None:
+        if self.steps_done < self.recorded:
+            self.replay.add(*self.library.positions(self.steps_done))
+            self.count["games"] += 1
+            self._learn()
+        else:
+            for length in self.self_play.play(self.steps_done - self.recorded, self._learn):
+                self.log("game_length", length)
+                self.count["games"] += 1
+            if self.steps_done >= self.total_steps:
+                self._learn()
+        if self.steps_done >= self.recorded or self._points_due() > self.count["points"]:
+            self.network.publish()  # for self-play or the curve; it takes longer than a recorded game
 
     def _learn(self) -> None:
         """Updates the network until each position has had its share of the batches."""

@@ -58,3 +58,14 @@ class AlphaZeroOptions(NeuralOptions):
                 "learner.channels and blocks select the residual network. Drop them or learner.network"
             )
         return self
+
+
+class SettledOptions(AlphaZeroOptions):
+    """Those that a training runs with, in which the usual values have replaced null."""
+
+    games: int
+    replay_size: int
+    reuse: float
+    batch_size: int
+    learning_rate: float
+    td_lambda: float

@@ -34,8 +34,7 @@ def make_search(config: dict[str, Any], key: str) -> GuidedSearch:
 
 def with_usual_options(config: dict[str, Any], usual: dict[str, Any] | None, key: str) -> dict[str, Any]:
     """The `config` of a search, with the `usual` values of its options that are missing or null."""
-    has = make_search(config, f"learner.{key}").config().keys()
-    unset = {name for name in has if config.get(name) is None} - (
-        {"iterations"} if config.get("seconds") else set()
-    )
+    unset = {name for name in make_search(config, f"learner.{key}").config() if config.get(name) is None}
+    if config.get("seconds"):  # that is a budget too
+        unset.discard("iterations")
     return config | {name: value for name, value in (usual or {}).items() if name in unset}

@@ -10,7 +10,7 @@ from framework import Environment, Run, derive_seed, stop_if_asked
 from framework.compiled import Array, Batch, compiled, layout
 
 from ..mcts import EpisodePlayer, GuidedSearch
-from .options import AlphaZeroOptions
+from .options import SettledOptions
 from .replay import PositionBuffer
 
 NO_POSITION = -1
@@ -30,7 +30,7 @@ class BatchedSelfPlay:
     def __init__(
         self,
         env: Environment,
-        options: AlphaZeroOptions,
+        options: SettledOptions,
         search: GuidedSearch,
         replay: PositionBuffer,
         seed: int,
@@ -125,7 +125,7 @@ class CompiledSelfPlay:
     def __init__(
         self,
         env: Environment,
-        options: AlphaZeroOptions,
+        options: SettledOptions,
         search: GuidedSearch,
         replay: PositionBuffer,
         seed: int,
@@ -178,7 +178,7 @@ class CompiledSelfPlay:
         )
 
 
-def _random_chances(options: AlphaZeroOptions, moves_made: Array) -> Array:
+def _random_chances(options: SettledOptions, moves_made: Array) -> Array:
     return options.random_moves / (1 + moves_made / FADING_MOVES)
 
 

@@ -106,9 +106,10 @@ def test_a_saved_agent_plays_as_it_did_in_any_seat_and_under_either_search(run, 
         "planner.iterations=8",
         "evaluator.games=8",
     )
-    twin = run(*job, "planner=gumbel", "planner.explore=false", f"opponent={trained.folder}")
-    assert twin.metrics["score"] == 0.5
-    assert run(*job, "planner=puct", "planner.playout_share=0.5").metrics["games"] == 8
+    own = trained.agent.search.options
+    same = f"planner.exploration={own.exploration}", f"planner.solver={own.solver is not False}"
+    assert run(*job, "planner=puct", *same, f"opponent={trained.folder}").metrics["score"] == 0.5
+    assert run(*job, "planner=gumbel", "planner.playout_share=0.5").metrics["games"] == 8
 
     entrants = f"evaluator.entrants.saved={trained.folder}"
     assert run(

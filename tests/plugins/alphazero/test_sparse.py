@@ -100,9 +100,9 @@ def test_windows_shrink_on_a_large_board_and_still_show_every_cell():
     ("board", "options", "name"),
     [
         (9, {}, "sparse"),
-        (11, {}, "residual"),
+        (13, {}, "residual"),
         (9, {"blocks": 2}, "residual"),
-        (11, {"network": "sparse"}, "sparse"),
+        (13, {"network": "sparse"}, "sparse"),
     ],
 )
 def test_the_board_and_the_options_select_the_network_and_what_suits_it(board, options, name):

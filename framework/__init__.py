@@ -11,7 +11,7 @@ from .base.exports import lazy_exports
 from .base.ingredients import note_code
 from .base.moves import Move
 from .base.seeds import derive_seed
-from .base.workers import in_threads, stop_if_asked
+from .base.workers import in_threads, stop_if_asked, stop_when
 from .component import Component, FullPath, Options
 from .config.job import make, make_seat
 from .decisions import Decision
@@ -78,5 +78,6 @@ __all__ = [
     "plays_one_way",
     "run",
     "stop_if_asked",
+    "stop_when",
     "suggest",
 ]

@@ -15,7 +15,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from .base.construction import taking_values
+from .base.construction import schema_of, taking_values
 from .base.errors import UsageError, suggest
 from .base.given import Making
 from .base.ingredients import note_path
@@ -95,6 +95,11 @@ class Component:
     def __init__(self, options: Options) -> None:
         self.options = options
         self.name = type(self).__name__  # the registry replaces it with the name that was chosen
+
+    @classmethod
+    def schema(cls) -> type[Options]:
+        """The class of its options."""
+        return schema_of(cls)
 
     def config(self) -> dict[str, Any]:
         """The name and options as plain data, from which an equal component can be built."""

@@ -7,19 +7,14 @@ from pydantic import GetPydanticSchema, ValidationInfo
 from pydantic_core import core_schema
 
 from .base import construction
-from .base.construction import schema_of
 from .base.errors import UsageError
-from .component import Component, Options
+from .component import Component
 from .needs import EnvironmentUser
 from .registry import registry
 
 
 class Part(Component, EnvironmentUser):
     """A piece of a component, such as a selection rule. Give its options their defaults in the schema."""
-
-    @classmethod
-    def schema(cls) -> type[Options]:
-        return schema_of(cls)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Part) and (type(self), self.options) == (type(other), other.options)

@@ -19,6 +19,11 @@ def stop_if_asked() -> None:
         raise CancelledError
 
 
+def stop_when(stopping: threading.Event) -> None:
+    """From here on, `stop_if_asked` raises CancelledError in this thread whenever `stopping` is set."""
+    _worker.stopping = stopping
+
+
 def in_threads(
     work: Callable[[Item], Outcome], items: Iterable[Item], count: int
 ) -> Generator[Outcome, None, None]:
@@ -26,7 +31,7 @@ def in_threads(
         yield from map(work, items)
         return
     stopping = threading.Event()
-    pool = ThreadPoolExecutor(count, initializer=lambda: setattr(_worker, "stopping", stopping))
+    pool = ThreadPoolExecutor(count, initializer=stop_when, initargs=(stopping,))
     pending: deque[Future[Outcome]] = deque()
     try:
         for item in items:

@@ -5,7 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
+from .base.display import Svg
+from .base.errors import UsageError
 from .base.exhibits import Table
+from .base.move_tree import draw_tree
 from .base.moves import Move, tabulate
 from .environment import Action, Environment, State
 
@@ -58,6 +61,12 @@ class Decision:
         """The principal variation: the chosen action, and the best play that the search expects after it."""
         return tuple(move.action for move in self.moves[0].line)
 
+    def tree(self, depth: int = 2, width: int = 4) -> Svg:
+        """A picture of the search's tree, `depth` moves deep, with the `width` best moves at each node."""
+        if min(depth, width) < 1:
+            raise UsageError(f"A tree needs a depth and a width of at least 1, not {depth} and {width}.")
+        return draw_tree(self.moves, depth, width)
+
     def _merit(self, move: Move) -> tuple[Any, ...]:
         worth = [value for value in (move.value, move.at_most) if value is not None]
         return move.action == self.action, move.visits, move.value is not None, worth, move.share or 0
@@ -72,6 +81,13 @@ class Decision:
 
     def __str__(self) -> str:
         return str(self._table())
+
+    def _repr_html_(self) -> str:
+        """For a notebook: the moves on the board, beside their table."""
+        env, state, *_ = vars(self).get("_subject", (None, None))
+        picture = env.svg(state, moves=self.moves) if env else ""
+        style = "display:flex;flex-wrap:wrap;gap:1em;align-items:flex-start"
+        return f'<div style="{style}">{picture}<div>{self._table()._repr_html_()}</div></div>'
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy takes the moves along, and leaves the environment behind."""

@@ -57,36 +57,34 @@ class Catalogue:
 
     def agents(self, env: Environment) -> list[str]:
         """The labels of those that fit `env`, the given ones first."""
-        planners = [
-            name for name, own in self._planners.items() if not (own.interactive or own.unmet_needs(env))
-        ]
+        planners = [name for name, own in self._planners.items() if not own.unmet_needs(env)]
         given = [label for label, agent in self.given_agents.items() if _fits(agent, env)]
         return list(dict.fromkeys([*given, *(name for name in USUAL_AGENTS if name in planners), *planners]))
 
-    def strengths(self, env: Environment, label: str) -> list[str]:
+    def strengths(self, label: str) -> list[str]:
         """Those at which the agent of this `label` can play."""
-        agent = self._agent(env, label)
+        agent = self._agent(label)
         possible = [name for name, budget in STRENGTHS.items() if with_budget(agent, **budget)]
         return [AS_GIVEN, *possible] if label in self.given_agents or not possible else possible
 
-    def usual_strength(self, env: Environment, label: str) -> str:
-        strengths = self.strengths(env, label)
+    def usual_strength(self, label: str) -> str:
+        strengths = self.strengths(label)
         return next((own for own in (AS_GIVEN, USUAL_STRENGTH) if own in strengths), strengths[-1])
 
     def agent(self, env: Environment, label: str, strength: str) -> Agent:
-        agent = self._agent(env, label)
-        if _listed(strength, self.strengths(env, label), "strength") != AS_GIVEN:
+        agent = self._agent(label)
+        if _listed(strength, self.strengths(label), "strength") != AS_GIVEN:
             agent = with_budget(agent, **STRENGTHS[strength]) or agent
         agent.check(env)
         return agent
 
-    def _agent(self, env: Environment, label: str) -> Agent:
-        _listed(label, self.agents(env), f"agent for {env.name}")
+    def _agent(self, label: str) -> Agent:
+        _listed(label, [*self.given_agents, *self._planners], "agent")
         return self.given_agents.get(label) or make("planner", label)
 
     @cached_property
     def _planners(self) -> dict[str, Any]:
-        return self._harmless("planner")
+        return {name: own for name, own in self._harmless("planner").items() if not own.interactive}
 
     @staticmethod
     def _harmless(kind: str) -> dict[str, Any]:

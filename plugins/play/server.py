@@ -135,16 +135,13 @@ def _routes(session: Session) -> Blueprint:
     def choices() -> dict[str, Any]:
         choice = _body(Choice)
         env = catalogue.game(choice.game, choice.settings)
-        agents = [
-            {
-                "label": own,
-                "strengths": catalogue.strengths(env, own),
-                "usual": catalogue.usual_strength(env, own),
-            }
-            for own in catalogue.agents(env)
-        ]
         seats = [dict(seat) for seat in session.usual_seats(env)]
-        return {"settings": [*settings_of(env).items()], "agents": agents, "seats": seats}
+        return {"settings": [*settings_of(env).items()], "agents": catalogue.agents(env), "seats": seats}
+
+    @page.get("/strengths")
+    def strengths() -> dict[str, Any]:
+        label = request.args.get("agent", "")
+        return {"strengths": catalogue.strengths(label), "usual": catalogue.usual_strength(label)}
 
     @page.get("/variation")
     def variation() -> dict[str, Any]:

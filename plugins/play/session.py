@@ -111,7 +111,7 @@ class Session:
     def _seat(self, env: Environment, choice: SeatChoice) -> Seat:
         if choice.agent is None:
             return Seat()
-        strength = choice.strength or self.catalogue.usual_strength(env, choice.agent)
+        strength = choice.strength or self.catalogue.usual_strength(choice.agent)
         return Seat(choice.agent, strength, self.catalogue.agent(env, choice.agent, strength))
 
     def _new_seed(self) -> int:

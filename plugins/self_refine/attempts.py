@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from framework import Move
+
 from .reading import LOWEST_GRADE
 
 
@@ -33,6 +35,13 @@ class Attempt:
     @property
     def chosen(self) -> Candidate:
         return self.candidates[self.choices[-1][1]]
+
+    def moves(self) -> list[Move]:
+        """The candidates as the moves of a decision, each named by its answer and visited once a grade."""
+        return [
+            Move(own.text, own.final or "no answer", len(own.grades), own.quality if own.grades else None)
+            for own in sorted(self.candidates, key=lambda own: own is self.chosen)
+        ]
 
 
 def best_graded(candidates: list[Candidate]) -> int:

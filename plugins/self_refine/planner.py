@@ -45,4 +45,6 @@ class LanguagePlanner(Planner):
         attempt = self.attempt(Line(self.model, self.model.concurrency), state.position.question, seed)
         chosen = attempt.chosen
         rewrites = sum(candidate.parent is not None for candidate in attempt.candidates)
-        return Answered(chosen.text, {}, chosen.quality if chosen.grades else None, rewrites, attempt=attempt)
+        value = chosen.quality if chosen.grades else None
+        answered = Answered(chosen.text, {}, value, rewrites, attempt=attempt)
+        return answered.about(env, state, player, attempt.moves)

@@ -25,11 +25,14 @@ function showSettings(settings) {
 }
 
 function seatRow(agents, seat, title) {
-  const players = [["Person", PERSON], ...agents.map(({ label }) => [label, label])];
+  const players = [["Person", PERSON], ...agents.map((label) => [label, label])];
   const player = select(players, seat.agent ?? PERSON, title);
   const strength = element("select", { ariaLabel: `${title}'s strength` });
-  const offerStrengths = (wanted) => {
-    const { strengths = [], usual } = agents.find(({ label }) => label === player.value) ?? {};
+  const offerStrengths = async (wanted) => {
+    const agent = player.value;
+    Object.assign(strength, { length: 0, hidden: true });
+    const { strengths = [], usual } = agent ? await ask(`strengths?agent=${encodeURIComponent(agent)}`) : {};
+    if (agent !== player.value) return;
     strength.replaceChildren(...strengths.map((own) => new Option(own)));
     Object.assign(strength, { value: strengths.includes(wanted) ? wanted : usual, hidden: strengths.length < 2 });
   };
@@ -56,7 +59,7 @@ async function offer(current, settings = {}) {
   try {
     const choices = await ask("choices", JSON.stringify({ game, settings }));
     if (number !== asked) return;
-    const fits = (seat) => !seat.agent || choices.agents.some(({ label }) => label === seat.agent);
+    const fits = (seat) => !seat.agent || choices.agents.includes(seat.agent);
     showSettings(choices.settings);
     showSeats(choices.agents, current.length === choices.seats.length && current.every(fits) ? current : choices.seats);
     byId("start").disabled = false;

@@ -6,6 +6,7 @@ import { ask, byId, element, say, titled } from "./common.js";
 
 const RETRY_MILLISECONDS = 2000;
 let view = { version: 0 };
+let isMoving = false;
 let previewed = null; // the candidate whose variation is on the board
 
 async function command(name, body = {}) {
@@ -18,7 +19,13 @@ async function command(name, body = {}) {
   }
 }
 
-const play = (name) => command("move", { name, position: view.position });
+async function play(name) {
+  if (isMoving) return; // a double click is one move
+  isMoving = true;
+  await command("move", { name, position: view.position });
+  isMoving = false;
+}
+
 const goTo = (index) => command("show", { index });
 const newGame = () => choose(view, show).catch((error) => say("error", error.message));
 
@@ -28,7 +35,7 @@ function show(next) {
   view = next;
   if (!view.game) return;
   if (view.failure !== former.failure) say("error", view.failure);
-  if (hasMoved) previewed = null;
+  if (hasMoved) [previewed, isMoving] = [null, false];
   byId("title").textContent = titled(view.game.name);
   document.title = `${titled(view.game.name)} · Playout`;
   byId("save").download = `${view.game.name}.json`;

@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from time import perf_counter
 from typing import Any
 
@@ -126,11 +127,13 @@ class Session:
                 self.mode.is_paused = is_paused
 
     def _analyst(self, game: Game) -> Seat | None:
-        """An agent of the game that searches, so that you see how it thinks; or else one that is on offer."""
-        agents = [seat for seat in game.seats[::-1] if seat.agent]
-        searching = [seat for seat in agents if seat.agent and with_budget(seat.agent, seconds=1)]
-        offered = (self._seat(game.env, SeatChoice(agent=own)) for own in self.catalogue.agents(game.env))
-        return searching[0] if searching else next(offered, None)
+        """Best is an agent of the game, so that you see how it thinks. But one that searches knows more."""
+        env, seated = game.env, [seat for seat in game.seats[::-1] if seat.agent]
+        offered = (self._seat(env, SeatChoice(agent=own)) for own in self.catalogue.agents(env))
+        searching = (
+            seat for seat in chain(seated, offered) if seat.agent and with_budget(seat.agent, seconds=1)
+        )
+        return next(chain(searching, seated), None)
 
     @contextmanager
     def _changing(self) -> Iterator[Game]:

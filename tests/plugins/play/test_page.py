@@ -12,7 +12,7 @@ from framework import Decision, Planner, stop_if_asked
 from tests.toys import Counter
 
 expect = pytest.importorskip("playwright.sync_api").expect
-PATIENCE = 200_000  # milliseconds, in which a game or a search may have to compile
+PATIENCE = 90_000  # milliseconds, in which a game or a search may have to compile
 expect.set_options(timeout=PATIENCE)
 
 GAMES = {

@@ -28,7 +28,7 @@ def view_of(game: Game, mode: Mode, analyst: Seat | None) -> dict[str, Any]:
     legal = env.legal_actions(turn.state, player) if is_person and env.actions else []
     advice = turn.advice if mode.analyses or mode.wants_hint else None
     moves = advice.moves[: None if mode.analyses else 1] if advice else ()
-    sides = env.sides(turn.state)
+    sides = env.side_names(turn.state)
     return {
         "game": {"name": env.name, "settings": settings_of(env)},
         "picture": picture(game, moves=moves),

@@ -81,7 +81,7 @@ def test_a_game_is_played_to_its_end_by_clicking(visit, name):
         else:
             action = game.parse_action(state, moves(page).nth(state.moves).inner_text())
         state = game.step(state, action)
-    result = {1: "You win", 0: "A draw", -1: f"{game.sides(state)[1]} wins"}[state.returns[0]]
+    result = {1: "You win", 0: "A draw", -1: f"{game.side_names(state)[1]} wins"}[state.returns[0]]
     expect(page.locator("#status")).to_have_text(result)
     expect(page.locator("#board .open")).to_have_count(0)
 

@@ -30,6 +30,7 @@ SETTINGS = {
     "dqn": f"env=maze {QUICK_CURVE}",
     "dqn_ensemble": f"env=maze {QUICK_CURVE}",
     "distill": f"env=maze {QUICK_CURVE} learner.teacher.steps=256 learner.teacher.curve_points=0",
+    "ppo": "env=gridworld learner.curve_points=1",
     "alphazero": "learner.curve_points=0 learner.play.iterations=2",
     "q_learning": "env=gridworld",
     "sarsa": "env=gridworld",

@@ -56,7 +56,8 @@ def _moves(outline: bytes, has_outcomes: bool) -> list[Move]:
     below: list[list[Move]] = [[] for _ in entries]
     for index in range(len(entries) - 1, ROOT, -1):
         action, visits, total, prior, _, parent, depth, proof, _ = entries[index]
-        replies, exact = tuple(below[index]), None if proof == OPEN else proven_value(proof)
+        replies = (*below[index][:1], *sorted(below[index][1:], key=lambda move: -move.visits))
+        exact = None if proof == OPEN else proven_value(proof)
         if has_outcomes and depth % 2 == 0:
             move = Move(None, "outcome", visits, replies=replies)
         else:

@@ -62,6 +62,8 @@ class Game:
         turn, player = self.turn, self.player
         if player is None:
             raise UsageError("The game is over.")
+        if self.env.actions and action not in self.env.legal_actions(turn.state, player):
+            raise UsageError(f"{self.seats[player].label} chose {action!r}, which is not a legal action.")
         chosen = turn.chosen | {player: action}
         is_joint = turn.state.mover == EVERYONE
         if is_joint and len(chosen) < self.env.players:

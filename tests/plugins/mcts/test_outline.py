@@ -25,6 +25,7 @@ def test_every_search_lists_each_legal_move_and_a_playable_variation(name):
     assert sum(move.visits for move in decision.moves) == decision.iterations
     assert decision.variation[0] == decision.action
     assert len(decision.variation) >= 3
+    assert (visits := [reply.visits for reply in best.replies[1:]]) == sorted(visits, reverse=True)
     assert position(game, "4444443" + "".join(move.name for move in best.line)) == reduce(
         game.step, decision.variation, state
     )

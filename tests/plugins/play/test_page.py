@@ -68,20 +68,31 @@ def type_move(page, name, then):
     expect(moves(page)).to_have_count(then)
 
 
+def load(page, game, **more):
+    record = json.dumps({"format": 1, "env": game.config(), "moves": [], **more}).encode()
+    page.set_input_files("#file", {"name": "game.json", "mimeType": "application/json", "buffer": record})
+
+
+def random_game(game, seed):
+    rng, state, steps = random.Random(seed), game.initial_state(), []
+    while not game.is_over(state):
+        steps.append((state, action := rng.choice(game.legal_actions(state))))
+        state = game.step(state, action)
+    return steps, state
+
+
 @pytest.mark.parametrize("name", GAMES)
 def test_a_game_is_played_to_its_end_by_clicking(visit, name):
-    game, rng = framework.make("env", name, **GAMES[name]), random.Random(1)
-    page, state = visit(game, "random"), game.initial_state()
-    while not game.is_over(state):
-        if state.mover == 0:
-            expect(page.locator("#status")).to_have_text("Your move")
-            action = rng.choice(game.legal_actions(state))
-            click_move(page, game, state, action)
-            expect(moves(page).nth(state.moves)).to_have_text(game.action_name(state, action))
-        else:
-            action = game.parse_action(state, moves(page).nth(state.moves).inner_text())
-        state = game.step(state, action)
-    result = {1: "You win", 0: "A draw", -1: f"{game.side_names(state)[1]} wins"}[state.returns[0]]
+    game = framework.make("env", name, **GAMES[name])
+    steps, end = min((random_game(game, seed) for seed in range(30)), key=lambda own: len(own[0]))
+    page = visit(game, "random")
+    expect(page.locator("#status")).to_have_text("Your move")
+    load(page, game, seats=[{}, {}])
+    expect(page.locator("#status")).to_contain_text("to move")
+    for state, action in steps:
+        click_move(page, game, state, action)
+        expect(moves(page).nth(state.moves)).to_have_text(game.action_name(state, action))
+    result = f"{game.side_names(end)[end.returns.index(1)]} wins" if any(end.returns) else "A draw"
     expect(page.locator("#status")).to_have_text(result)
     expect(page.locator("#board .open")).to_have_count(0)
 
@@ -132,20 +143,20 @@ def test_undo_reload_arrows_save_and_load_keep_the_game(visit, tmp_path):
     page.click("#undo")
     expect(moves(page)).to_have_text(played[:2])
 
-    page = visit("tic_tac_toe")
+    page = visit("tic_tac_toe", "random")
+    expect(page.locator("#status")).to_have_text("Your move")
     saved.write_bytes(b"\xef\xbb\xbf" + saved.read_bytes().replace(b"\n", b"\r\n"))  # as Notepad saves it
     page.set_input_files("#file", saved)
     expect(moves(page)).to_have_text(played)
-    saved.write_text(json.dumps({"format": 1, "env": {"name": "connect_four"}, "moves": ["4", "9"]}))
-    page.set_input_files("#file", saved)
+    load(page, framework.make("env", "connect_four"), moves=["4", "9"])
     expect(page.locator("#error")).to_contain_text("Move 2: '9' is not a legal move")
     expect(moves(page)).to_have_text(played)
 
 
-def test_a_hint_and_the_analysis_find_the_win_and_show_its_variation(visit, tmp_path):
-    page, saved = visit("connect_four", "random"), tmp_path / "game.json"
-    saved.write_text(json.dumps({"format": 1, "env": {"name": "connect_four"}, "moves": list("4455")}))
-    page.set_input_files("#file", saved)
+def test_a_hint_and_the_analysis_find_the_win_and_show_its_variation(visit):
+    page = visit(game := framework.make("env", "connect_four"), "random")
+    expect(page.locator("#status")).to_have_text("Your move")
+    load(page, game, moves=list("4455"))
     expect(moves(page)).to_have_count(4)
     page.click("#hint")
     expect(page.locator("#candidates tr")).to_contain_text(["1 (proven)"])
@@ -156,7 +167,7 @@ def test_a_hint_and_the_analysis_find_the_win_and_show_its_variation(visit, tmp_
     overlay = page.inner_html("#board")
     with page.expect_response("**/variation?*"):
         best.hover()
-    page.wait_for_function("former => document.getElementById('board').innerHTML !== former", arg=overlay)
+    expect(page.locator("#board")).not_to_have_js_property("innerHTML", overlay)
     page.click("#analysis")
     expect(page.locator("#advice")).to_be_hidden()
 

@@ -138,7 +138,7 @@ class Faulty(Planner):
 def test_an_agent_may_resign_and_its_fault_is_shown(start):
     assert play(start("connect_four", Resigns()).url, "4")["status"] == "Yellow resigns"
     view = play(start("connect_four", Faulty()).url, "4")
-    assert "99 is not a legal action" in view["failure"] and view["moves"] == ["4"]
+    assert "Faulty chose 99" in view["failure"] and view["moves"] == ["4"]
 
 
 def test_an_analysis_by_a_search_that_cannot_go_on_ends_with_its_proof(start):

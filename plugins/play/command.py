@@ -42,7 +42,7 @@ def serve(
     """
     seats = [seat for seat in (agent, opponent) if seat is not None]
     if env is None and (runs := [seat for seat in seats if _is_run(seat)]):
-        env = _environment(SavedAgent.open(str(runs[0])).env, runs[0])
+        env = _environment_of(runs[0], {})
     game = make("env", env) if isinstance(env, str) else env
     agents: dict[str, Agent] = {}
     for seat in seats:
@@ -90,8 +90,9 @@ def _build(given: list[str]) -> dict[str, Any]:
         raise UsageError(f"seed={seed}: Input should be a whole number from 0.")
     seats = [own if isinstance(own, str) else make_seat(own, key) for key, own in named.items()]
     env, runs = config.get("env") or {}, [seat for seat in seats if _is_run(seat)]
+    game: Environment | None
     if runs and "name" not in env:
-        game = _environment(SavedAgent.open(runs[0]).env, runs[0], env)
+        game = _environment_of(runs[0], env)
     elif env and "name" not in env:
         raise UsageError("env has options but no name. Add env=NAME.")
     else:
@@ -103,9 +104,10 @@ def _build(given: list[str]) -> dict[str, Any]:
     }
 
 
-def _environment(stored: dict[str, Any], run: Any, changes: dict[str, Any] | None = None) -> Environment:
-    """That of a saved run. Its file is not trusted to start a program or to import code."""
-    return registry().build("env", with_defaults("env", stored | (changes or {})), stored_in=Path(run))
+def _environment_of(run: Any, changes: dict[str, Any]) -> Environment:
+    """That of a saved `run`, whose file is not trusted to start a program or to import code."""
+    config = with_defaults("env", SavedAgent.open(run).env | changes)
+    return registry().build("env", config, stored_in=Path(run))
 
 
 def _is_run(seat: Any) -> bool:

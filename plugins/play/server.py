@@ -7,6 +7,7 @@ out other pages in the same browser, also one whose name has been pointed at thi
 import secrets
 import socket
 import threading
+from collections.abc import Callable
 from typing import Any, Self, TypeVar
 
 from flask import Blueprint, Flask, Response, abort, request
@@ -103,7 +104,7 @@ def _routes(session: Session) -> Blueprint:
         Blueprint("page", __name__, static_folder="page", static_url_path="/page"),
         session.catalogue,
     )
-    commands = {
+    commands: dict[str, Callable[[], None]] = {
         "new": lambda: session.new_game(_body(Choice)),
         "load": lambda: session.load(_body(SavedGame, "In this file, ")),
         "move": lambda: session.move(**dict(_body(MoveChoice))),

@@ -37,7 +37,7 @@ class Session:
         fitting = self.catalogue.agents(env)
         given = [label for label in self.catalogue.given_agents if label in fitting]
         first = given[0] if len(given) >= min(2, env.players) else None
-        other = (given[-1:] or fitting or [None])[0]
+        other = next(iter(given[-1:] or fitting), None)
         return [SeatChoice(agent=label) for label in [first, *[other] * (env.players - 1)]]
 
     def view(self, seen: int = 0, patience: float = 0) -> dict[str, Any]:

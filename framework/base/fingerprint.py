@@ -25,7 +25,8 @@ from .bytecode import read_code, stable_text
 
 ATOMS = {type(None), bool, float, complex, bytes, range, slice}
 STANDARD_FOLDER = sysconfig.get_path("stdlib")
-FOUNDATIONS = {"builtins", "numpy", "numba", "llvmlite", "pydantic"}  # never followed, like Python's own
+# Never followed, like Python's own modules.
+FOUNDATIONS = {"builtins", "numpy", "numba", "llvmlite", "pydantic", "torch", "pytorch_lightning"}
 INSTALLED = re.compile(r"[/\\](site|dist)-packages[/\\]")
 
 
@@ -173,7 +174,10 @@ class Survey:
             number = value.real if isinstance(value, int | float) else None
             return number, _members(getattr(value, "__dict__", slots))
         with suppress(Exception):  # a table or tensor, whose text would leave numbers out
-            return (value.toarray() if hasattr(value, "toarray") else value.__array__(),)
+            if hasattr(value, "state_dict"):  # a layer of a network
+                return stable_text(value), dict(value.state_dict()), *value.children()
+            plain = value.detach().cpu() if hasattr(value, "detach") else value
+            return (plain.toarray() if hasattr(plain, "toarray") else plain.__array__(),)
         return (stable_text(value),)
 
     def _counts(self, module: ModuleType, member: Any) -> bool:

@@ -1,3 +1,4 @@
+import copy
 import os
 import subprocess
 import sys
@@ -5,7 +6,7 @@ import sys
 import pytest
 
 from framework import make
-from framework.base.fingerprint import fingerprint
+from framework.base.fingerprint import Survey, fingerprint
 from tests.conftest import ROOT
 
 CELL = """
@@ -106,7 +107,7 @@ def test_it_is_the_same_in_any_process_and_folder_and_needs_no_numba(tmp_path):
     script = """
 import sys, game
 from framework import make
-from framework.base.fingerprint import fingerprint
+from framework.base.fingerprint import Survey, fingerprint
 print(fingerprint(game.Game, game.data), "numba" in sys.modules)
 print([fingerprint(type(make("env", name))) for name in ("go", "maze", "gridworld", "soccer")])
 """
@@ -126,3 +127,20 @@ def test_playing_leaves_an_environments_fingerprint_as_it_was(name):
     before, state = fingerprint(type(env)), env.initial_state()
     env.frame(env.step(state, env.legal_actions(state)[0]))
     assert fingerprint(type(env)) == before
+
+
+def test_a_network_counts_by_its_weights_and_its_own_code_and_not_by_all_of_torch():
+    import torch
+
+    class Scaled(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.layer, self.scale = torch.nn.Linear(64, 64), torch.nn.Parameter(torch.ones(2000))
+
+    network = torch.nn.Sequential(Scaled())
+    assert len(Survey(network).reached) < 200
+    digests = [fingerprint(network), fingerprint(copy.deepcopy(network))]
+    for weights in (network[0].layer.weight[30], network[0].scale):
+        weights.data[30] += 1
+        digests.append(fingerprint(network))
+    assert digests[0] == digests[1] and len(set(digests)) == 3

@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 
 import pytest
 import torch
@@ -10,6 +11,7 @@ import torch
 import framework
 from framework import UsageError
 from framework.compiled import Batch
+from framework.plugins.dqn.replay import ReplayBuffer
 from framework.plugins.neural.files import TORCH
 from tests.conftest import ROOT
 
@@ -113,10 +115,17 @@ def test_what_cannot_train_is_explained(run, options, message):
         run(*TINY, *options)
 
 
-def test_stuck_moves_go_to_their_own_memory_which_fills_a_fifth_of_each_batch(run, modules):
+def test_stuck_moves_go_to_their_own_memory_which_fills_a_fifth_of_each_batch(run, modules, monkeypatch):
+    added, extend = Counter(), ReplayBuffer.extend
+
+    def counting(replay, chosen, *move):
+        added[replay] += chosen.sum()
+        extend(replay, chosen, *move)
+
+    monkeypatch.setattr(ReplayBuffer, "extend", counting)
     run(*TINY, "learner.stuck_memory=true", "learner.batch_size=20", "learner.replay_size=1e4")
     collector = modules[0].collector
-    moves = [(replay.memory.rows["kind"] == 1).sum() for replay in (collector.replay, collector.stuck_replay)]
+    moves = added[collector.replay], added[collector.stuck_replay]
     assert sum(moves) == 4000
     assert min(moves) > 0
     collector.stuck_replay.memory.observations[:] = 99

@@ -2,6 +2,7 @@
 
 import { byId, element } from "./common.js";
 
+const FEW = 0.36;
 let view, play, drawn;
 let clicked = [];
 
@@ -27,10 +28,14 @@ export function draw(picture) {
   }
   const next = new Set(continuing(clicked).map((move) => move.cells[clicked.length]));
   const first = new Set(continuing([]).map((move) => move.cells[0]));
-  for (const shape of byId("board").querySelectorAll("[data-cell]")) {
+  const shapes = byId("board").querySelectorAll("[data-cell]");
+  // Where a piece can be placed on few of the cells, as in Reversi, they are marked from the start.
+  const few = first.size < FEW * shapes.length && view.legal.every((move) => move.cells.length < 2);
+  for (const shape of shapes) {
     const cell = Number(shape.dataset.cell);
     shape.classList.toggle("open", next.has(cell) || first.has(cell));
     shape.classList.toggle("target", next.has(cell) && clicked.length > 0);
+    shape.classList.toggle("offered", few && first.has(cell));
     shape.classList.toggle("held", clicked.includes(cell));
   }
 }

@@ -12,7 +12,7 @@ export function say(id, message) {
   Object.assign(byId(id), { textContent: message, hidden: !message });
 }
 
-export const titled = (name) => name.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
+export const titled = (name) => name.replaceAll("_", " ").replace(/\b\w/g, (first) => first.toUpperCase());
 
 /** Asks the server, by POST if there is a `body`. A refusal is thrown with its cause. */
 export async function ask(path, body) {

@@ -1,7 +1,7 @@
 """The outline of a tree: the few nodes that a decision keeps, since the next search overwrites the rest.
 
 It holds the root's moves, every node with a hundredth of the visits, and the main line of each such move.
-Copying them takes a microsecond or two. They become `Move` objects only when someone asks.
+Copying them takes a few microseconds. They become `Move` objects only when someone asks.
 """
 
 from collections.abc import Callable

@@ -91,5 +91,5 @@ def main() -> None:
     print(
         framework.Table("Actions a second on a batch", ("observation", "student", "ensemble", "ratio"), rows)
     )
-    rows = [planner_row("frontier"), *(planner_row("lookahead", depth=depth) for depth in (3, 5, 7, 9))]
-    print(framework.Table("The maze's planners", ("planner", "finished", "length", "moves a second"), rows))
+    planners = [planner_row("frontier"), *(planner_row("lookahead", depth=depth) for depth in (3, 5, 7, 9))]
+    print(framework.Table("The maze's planners", ("planner", "finished", "length", "moves a second"), planners))

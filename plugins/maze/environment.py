@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from pydantic import Field, field_validator
 
 from framework import Action, Frame, Need, Options, State
-from framework.compiled import Array, CompiledEnvironment, Functions, Record, new_record
+from framework.compiled import Array, CompiledEnvironment, Functions, new_record
 
 from . import grid, world
 from .observations import (
@@ -102,20 +102,15 @@ class Maze(CompiledEnvironment):
     def frame(self, state: State) -> Frame:
         return COLOURS[self._shown(state)]
 
-    def latest_visits(self, state: State) -> NDArray[np.float64]:
-        """For each cell, the move on which the agent last stood there, or NaN."""
-        visits = self._cells(self.view(state.position))[..., grid.LAST_VISIT]
-        return np.where(visits > 0, visits - 1.0, np.nan)
-
-    def _cells(self, fields: Record) -> NDArray[np.uint16]:
-        return fields["cells"][: self.side**2].reshape(self.side, self.side, -1)
+    def cells(self, state: State) -> NDArray[np.uint16]:
+        """What grid.py keeps of each cell, in the shape [rows, columns, 4]. It includes the unseen walls."""
+        return self.view(state.position)["cells"][: self.side**2].reshape(self.side, self.side, -1)
 
     def _shown(self, state: State) -> NDArray[np.uint16]:
-        fields = self.view(state.position)
-        cells = self._cells(fields)
+        cells = self.cells(state)
         shown = np.minimum(cells[..., grid.TERRAIN], grid.UNSEEN)
         shown[cells[..., grid.VISITS] > 0] = VISITED
-        shown[fields["row"], fields["column"]] = AGENT
+        shown[cells[..., grid.LAST_VISIT] == cells[..., grid.LAST_VISIT].max()] = AGENT
         return shown
 
 

@@ -6,18 +6,34 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from pydantic import Field
 
-from framework import Agent, Environment, Estimate, Metrics, Planner, Plot, Run, Seat, Table, Text, make_seat
+from framework import (
+    Agent,
+    Environment,
+    Estimate,
+    Metrics,
+    Planner,
+    Plot,
+    Run,
+    Seat,
+    State,
+    Table,
+    Text,
+    make_seat,
+)
 from framework.statistics import mean, proportion
 
 from ..evaluators import Episodes, EpisodesOptions, Played
 from .environment import MAZE, Maze
+from .grid import LAST_VISIT, TERRAIN
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.image import AxesImage
 
 MEASURES = ("coverage", "finished", "length")
 USUAL_RIVALS = {"frontier": "frontier", "lookahead": "lookahead"}
 TOURS_IN_A_ROW = 3
+GREYS = np.array([1, 0.82, 0, 0])  # by terrain: free, wall, and both unseen
 
 Rivals = dict[str, dict[str, Any] | str]
 
@@ -104,13 +120,14 @@ def _side_by_side(compared: list[tuple[str, Played]], count: int) -> Text:
 
 def _finishing(maze: Maze, compared: list[tuple[str, Played]], count: int) -> Plot:
     def draw(axes: "Axes") -> None:
+        earliest = maze.move_limit
         for name, played in compared:
-            lengths = np.sort(np.compress(played.columns["finished"], played.columns["length"]))
+            lengths = np.sort(np.extract(played.columns["finished"], played.columns["length"]))
             shares = np.arange(len(lengths) + 1) / count
             axes.step([0, *lengths, maze.move_limit], [*shares, shares[-1]], where="post", label=name)
-        axes.set(
-            xlabel="moves", ylabel="share of mazes finished", xlim=(0, maze.move_limit), ylim=(-0.02, 1.02)
-        )
+            earliest = lengths.min(initial=earliest)
+        axes.set(xlabel="moves", xlim=(0.9 * earliest, maze.move_limit))
+        axes.set(ylabel="share of mazes finished", ylim=(-0.02, 1.02))
         axes.legend(loc="upper left")
 
     return Plot("Mazes finished, by move", draw)
@@ -121,21 +138,21 @@ def _tours(maze: Maze, compared: list[tuple[str, Played]]) -> Plot:
         columns = min(len(compared), TOURS_IN_A_ROW)
         rows = -(-len(compared) // columns)
         axes.set_axis_off()
-        axes.figure.subplots_adjust(left=0.02, right=0.98, bottom=0.04, top=0.98)
+        axes.figure.subplots_adjust(left=0.01, right=0.99, bottom=0.04, top=0.98)
         for index, (name, played) in enumerate(compared):
             row, column = divmod(index, columns)
-            panel = axes.inset_axes(
-                (column / columns + 0.01, 1 - (row + 1) / rows, 1 / columns - 0.02, 0.85 / rows)
-            )
-            last = played.first_episode[-1]
-            panel.imshow(maze.frame(last), interpolation="none")
-            tour = panel.imshow(
-                maze.latest_visits(last), "plasma", vmin=0, vmax=maze.move_limit, interpolation="none"
-            )
-            panel.set_title(
-                f"{name}\n{last.moves:,} moves, {maze.measure(last)['coverage']:.1%} seen", size="small"
-            )
-            panel.set_axis_off()
-        axes.figure.colorbar(tour, ax=axes, location="bottom", label="move of the latest visit", aspect=50)
+            place = column / columns + 0.01, 1 - (row + 1) / rows, 1 / columns - 0.02, 0.85 / rows
+            tour = _draw_tour(axes.inset_axes(place), maze, name, played.first_episode[-1])
+        label = "move of the latest visit (walls are grey, unseen cells black)"
+        axes.figure.colorbar(tour, ax=axes, location="bottom", label=label, aspect=40, shrink=0.8, pad=0.02)
 
     return Plot("The tours of the first maze", draw)
+
+
+def _draw_tour(panel: "Axes", maze: Maze, name: str, state: State) -> "AxesImage":
+    cells, coverage = maze.cells(state), maze.measure(state)["coverage"]
+    panel.set_title(f"{name}\n{state.moves:,} moves, {coverage:.1%} seen", size="small")
+    panel.set_axis_off()
+    panel.imshow(GREYS[cells[..., TERRAIN]], "gray", vmin=0, vmax=1, interpolation="none")
+    moves = np.ma.masked_equal(cells[..., LAST_VISIT], 0) - 1
+    return panel.imshow(moves, "turbo", vmin=0, vmax=maze.move_limit, interpolation="none")

@@ -1,3 +1,4 @@
+import json
 import math
 import random
 from dataclasses import replace
@@ -11,7 +12,7 @@ from scipy import ndimage
 import framework
 from framework.compiled import Batch
 from framework.plugins.maze import grid, world
-from framework.plugins.neural import ShapedBatch
+from framework.plugins.neural import ShapedBatch, Upright
 
 STEPS = {"left": (0, -1), "right": (0, 1), "up": (-1, 0), "down": (1, 0)}
 AROUND = np.indices((3, 3)).transpose(1, 2, 0) - 1  # the steps to a cell's neighbours
@@ -266,3 +267,26 @@ def test_compiled_rules_are_never_handed_a_foreign_state_or_an_illegal_move():
     with pytest.raises(framework.UsageError, match="not a legal action"):
         for _ in range(maze.side):
             position, _ = maze.apply(position, grid.UP, 0)
+
+
+def test_upright_gains_have_the_centre_to_the_left():
+    maze = framework.make("env", "maze")
+    batch = Batch(maze, range(40))
+    slopes = Upright.of(maze).view(batch.observe(0), batch.legal(0)).observations[:, :9]
+    assert (slopes[:, 3] == slopes[:, [1, 3, 5, 7]].min(1)).all()
+
+
+def test_a_stored_config_without_the_newer_prices_keeps_its_reward(run):
+    folder = run(
+        "env=maze", "env.size=8", "env.observation=map", "planner=frontier", "evaluator.episodes=2"
+    ).folder
+    (manifest,) = (folder / "agent").glob("*.json")
+    stored, newer = (
+        json.loads(manifest.read_text()),
+        ("island_cost", "outer_bonus", "approach_bonus", "revisit_cost"),
+    )
+    for price in newer:
+        assert stored["env"].pop(price) > 0
+    manifest.write_text(json.dumps(stored))
+    env = run(f"agent={folder}", "evaluator.episodes=2").config["env"]
+    assert [env[price] for price in newer] == [0, 0, 0, 0]

@@ -92,4 +92,6 @@ def main() -> None:
         framework.Table("Actions a second on a batch", ("observation", "student", "ensemble", "ratio"), rows)
     )
     planners = [planner_row("frontier"), *(planner_row("lookahead", depth=depth) for depth in (3, 5, 7, 9))]
-    print(framework.Table("The maze's planners", ("planner", "finished", "length", "moves a second"), planners))
+    print(
+        framework.Table("The maze's planners", ("planner", "finished", "length", "moves a second"), planners)
+    )

@@ -15,7 +15,7 @@ from hydra.plugins.config_source import ConfigSource
 from omegaconf import OmegaConf
 
 from ..base import construction, suiting
-from ..base.errors import UsageError
+from ..base.errors import UsageError, suggest
 from ..component import Component
 from ..registry import registry
 from ..storage import SavedAgent
@@ -48,19 +48,20 @@ def suited_options(sources: Iterable[ConfigSource], config_path: str, env: Node 
     for source in (own for own in sources if own.is_group(group)):
         suiting.note([path])
         for name in source.list(group, ObjectType.CONFIG) if env else ():
-            options: Any = OmegaConf.to_container(source.load_config(f"{group}/{name}.yaml").config)
+            file = f"{group}/{name}.yaml"
+            options: Any = OmegaConf.to_container(source.load_config(file).config)
             when = options.pop(WHEN, None) if isinstance(options, dict) else None
             if not (isinstance(when, dict) and "name" in when):
                 raise UsageError(
-                    f"{group}/{name}.yaml must say which environment it is for, "
+                    f"{file} must say which environment it is for, "
                     f"as in `{WHEN}: {{name: gymnasium, id: CartPole-*}}`."
                 )
-            if env and _fits(env, when):
+            if env and _fits(env, when, file):
                 fitting.append((len(leaves(when)), options))
     return [options for _, options in sorted(fitting, key=lambda pair: pair[0])]
 
 
-def _fits(env: Node, when: Node) -> bool:
+def _fits(env: Node, when: Node, file: str) -> bool:
     """A subclass of an environment counts as that environment."""
     try:
         factory = registry().find("env", env["name"])
@@ -69,6 +70,9 @@ def _fits(env: Node, when: Node) -> bool:
     names = [env["name"], *(name for base in factory.__mro__[1:] for name in registry().names_of(base))]
     if not any(_matches(name, when["name"]) for name in names):
         return False
+    fields = construction.schema_of(factory).model_fields
+    for key in when.keys() - {"name", *fields}:
+        raise UsageError(f"{file} has the condition {key}, which is no option. {suggest(key, fields)}")
     if when.keys() - env.keys():  # it was named without its YAML
         env = construction.catalogue.defaults(factory) | env
     return all(

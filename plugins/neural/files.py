@@ -1,7 +1,9 @@
 """Torch files that hold only tensors and plain types, so that they load with `weights_only=True`."""
 
 from collections.abc import Callable, Mapping
+from io import BytesIO
 from pathlib import Path
+from pickle import PickleError
 from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
@@ -23,6 +25,27 @@ def _save(content: dict[str, Any], file: BinaryIO) -> None:
 
 
 TORCH = Codec(".pt", _save, lambda path: torch.load(path, map_location="cpu", weights_only=True))
+
+
+def storable(state: Any, whose: str) -> Any:
+    """A user's `state` with plain numbers for numpy's, or a UsageError if it could not be read back."""
+    state, file = _without_numpy(state), BytesIO()
+    try:
+        torch.save(state, file)
+        torch.load(BytesIO(file.getvalue()), weights_only=True)
+    except (PickleError, TypeError, AttributeError):
+        raise UsageError(
+            f"{whose} cannot be stored without a pickle. Make it of tensors, numbers, text, lists and dicts."
+        ) from None
+    return state
+
+
+def _without_numpy(state: Any) -> Any:
+    if type(state) is dict:
+        return {key: _without_numpy(own) for key, own in state.items()}
+    if type(state) in (list, tuple):
+        return type(state)(map(_without_numpy, state))
+    return state.item() if isinstance(state, np.generic) else state
 
 
 def write_network(path: Path, version: int, network: Any, **details: Any) -> None:

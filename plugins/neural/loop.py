@@ -18,7 +18,7 @@ from torch import Tensor, nn
 from framework import Estimate, Run, UsageError, derive_seed, notify
 from framework.compiled import Array
 
-from .files import TORCH, as_bytes
+from .files import TORCH, as_bytes, storable
 from .model import seeded
 from .options import NeuralOptions
 from .trainer import check_monitors, lightning_manners, make_trainer, threads
@@ -196,14 +196,19 @@ class SlicedModule(LightningModule, ABC):
 
     def snapshot(self) -> dict[str, Any]:
         """All that a resume needs, as tensors and plain types. Extend it together with `restore`."""
-        trainer = self.trainer
+        trainer: Any = self.trainer
+        optimisers = [own.state_dict() for own in trainer.optimizers]
+        schedulers = [own.scheduler.state_dict() for own in trainer.lr_scheduler_configs]
+        callbacks = {own.state_key: own.state_dict() for own in trainer.callbacks}
         return {
             "layout": self.layout,
             "encoding": self.encoding,
             "parameters": self.state_dict(),
-            "optimisers": [own.state_dict() for own in trainer.optimizers],
-            "schedulers": [own.scheduler.state_dict() for own in trainer.lr_scheduler_configs],
-            "callbacks": {own.state_key: state for own in trainer.callbacks if (state := own.state_dict())},  # type: ignore[attr-defined]
+            "optimisers": [
+                own | {"param_groups": storable(own["param_groups"], "An optimiser")} for own in optimisers
+            ],
+            "schedulers": storable(schedulers, "A scheduler's state_dict"),
+            "callbacks": storable(callbacks, "A callback's state_dict"),
             "arrays": as_bytes(self.arrays()),
             "generator": torch.get_rng_state(),
             "figures": self._figures,
@@ -213,13 +218,13 @@ class SlicedModule(LightningModule, ABC):
 
     def restore(self, saved: dict[str, Any]) -> None:
         """Takes a `snapshot` back."""
-        trainer = self.trainer
+        trainer: Any = self.trainer
         self.load_state_dict(saved["parameters"])
         for optimiser, state in zip(trainer.optimizers, saved["optimisers"], strict=True):
             optimiser.load_state_dict(state)
         for config, state in zip(trainer.lr_scheduler_configs, saved["schedulers"], strict=False):
             config.scheduler.load_state_dict(state)
-        for callback in trainer.callbacks:  # type: ignore[attr-defined]
+        for callback in trainer.callbacks:
             if state := saved["callbacks"].get(callback.state_key):
                 callback.load_state_dict(state)
         for name, target in as_bytes(self.arrays()).items():

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from framework import Environment, UsageError
 
+from .files import storable
 from .network import Network, Task, stored_network
 
 TRIAL_BATCHES = (3, 1)  # a batch of one reveals a careless squeeze()
@@ -42,7 +43,8 @@ class Model(nn.Module):
     def of(cls, network: Network, env: Environment, has_value: bool, seed: int = 0, member: int = 0) -> Self:
         """A new model for `env`. It `has_value` if it is to give the state's value beside the actions'."""
         network.check(env)
-        task = Task(tuple(map(int, env.observation_shape)), int(env.actions), has_value, network.survey(env))
+        details = storable(network.survey(env), f"The survey of the network {network.name}")
+        task = Task(tuple(map(int, env.observation_shape)), int(env.actions), has_value, details)
         return cls(network, task, seed, member)
 
     def forward(self, observations: Tensor) -> Any:
@@ -71,6 +73,8 @@ class Model(nn.Module):
                 )
         if not any(own.requires_grad for own in self.parameters()):
             raise UsageError(f"The network {self._name} has no parameter to train.")
+        if extras := [own for own in self.state_dict().values() if not isinstance(own, Tensor)]:
+            storable(extras, f"The extra state of the network {self._name}")
 
 
 @contextmanager

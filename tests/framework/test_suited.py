@@ -135,7 +135,11 @@ def test_the_working_folder_wins_over_a_plugin(tmp_path):
     assert composed(*MAZE, "planner=dial")["planner"] == {"name": "dial", "level": 5, "other": 1}
 
 
-def test_a_file_must_say_what_it_is_for(conf):
-    (conf / "suited/planner/dial/vague.yaml").write_text("level: 3")
-    with pytest.raises(UsageError, match=r"vague\.yaml must say which environment"):
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("level: 3", "must say which environment"), ("when: {name: maze, sise: 8}", "Did you mean size")],
+)
+def test_a_file_must_say_what_it_is_for(conf, text, message):
+    (conf / "suited/planner/dial/vague.yaml").write_text(text)
+    with pytest.raises(UsageError, match=rf"vague\.yaml .*{message}"):
         composed(*MAZE, "planner=dial")

@@ -7,8 +7,9 @@ import torch
 from torch import nn
 
 import framework
-from framework import Estimate
+from framework import Estimate, UsageError
 from framework.plugins.neural import Episodes
+from framework.plugins.neural.files import storable
 from framework.plugins.ppo import Ppo, PpoModule
 
 
@@ -102,3 +103,11 @@ def test_episodes_that_do_not_come_back_to_where_they_were_begin_anew():
     assert after.were_cut
     assert after.running.all()
     assert not after.moves.any()
+
+
+def test_what_users_add_to_a_checkpoint_can_be_read_back_or_is_refused(tmp_path):
+    torch.save(storable({"rates": [np.cos(0.0)]}, "It"), tmp_path / "state.pt")
+    assert torch.load(tmp_path / "state.pt", weights_only=True) == {"rates": [1.0]}
+    for state in (np.zeros(2), lambda: 0, tmp_path):
+        with pytest.raises(UsageError, match="It cannot be stored without a pickle"):
+            storable({"own": state}, "It")

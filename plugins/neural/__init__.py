@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .model import Model
     from .needs import NEEDS
     from .network import Network, Task
-    from .options import EpisodicOptions, HardwareOptions, NeuralOptions, check_memory
+    from .options import EpisodicOptions, NeuralOptions, check_memory
     from .shaping import ShapedBatch, ShapesRewards
     from .upright import StandsUpright, Upright, View
 else:
@@ -29,7 +29,6 @@ __all__ = [
     "EpisodicModule",
     "EpisodicOptions",
     "GreedyAgent",
-    "HardwareOptions",
     "Mlp",
     "Model",
     "Network",

@@ -62,9 +62,6 @@ class NeuralOptions(Options):
         return stored(trainer)
 
 
-HardwareOptions = NeuralOptions
-
-
 class EpisodicOptions(NeuralOptions):
     """Of a learner that plays the episodes of one player."""
 

@@ -1,7 +1,6 @@
 when: {name: gymnasium, id: CartPole-*}
-steps: 4e4
+steps: 48e3
 hidden: [32, 32]
-epochs: 5
-learning_rate: 7e-3
+learning_rate: 1e-2
 curve_points: 5
 curve_episodes: 4

@@ -16,7 +16,7 @@ def test_with_its_defaults_it_balances_the_pole_and_its_saved_agent_plays_alike(
     assert run(f"agent={trained.folder}", "evaluator.episodes=8").metrics == trained.metrics
     env = framework.make("env", "gymnasium")
     decision = trained.agent.plan(env, env.initial_state())
-    assert 50 < decision.value < 110  # 1 / (1 - discount) is 100
+    assert 80 < decision.value < 340  # 1 / (1 - discount) is 333
     assert sum(decision.policy.values()) == pytest.approx(1)
 
 

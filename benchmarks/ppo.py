@@ -3,6 +3,7 @@
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
@@ -29,7 +30,8 @@ class Trial(NamedTuple):
 
 def ours(env_id: str, seed: int, *overrides: str) -> tuple[Trial, list[Trial]]:
     """With its defaults, and the episodes of its curve. Also gives the looks of that curve, without them."""
-    seconds, looks = [], []
+    seconds: list[float] = []
+    looks: list[Trial] = []
 
     class Looking(PpoModule):  # type: ignore[misc]
         def on_train_start(self) -> None:
@@ -104,8 +106,8 @@ def _score(model: Any, seed: int, episodes: int) -> float:
 def compiled_rejax() -> tuple[float, Callable[[int], Trial]]:
     """The seconds of compiling, and a trial by seed. Its settings are its own for gymnax's CartPole."""
     import jax
-    import rejax
-    from rejax.evaluate import evaluate
+
+    rejax, evaluate = import_module("rejax"), import_module("rejax.evaluate").evaluate
 
     def greedy_returns(algorithm: Any, state: Any, key: Any) -> Any:
         def act(observation: Any, _: Any) -> Any:

@@ -61,7 +61,7 @@ def taking_values(init: Callable[..., None]) -> Callable[..., None]:
 
 
 def _from_values(component: Any, values: dict[str, Any], init: Callable[[Any], None]) -> None:
-    factory = type(component)
+    factory: Any = type(component)
     plain, seats = without_seats(values)
     with Given.within(factory.kind, seats).offered(), suiting.noting() as suitable:
         init(schema_of(factory).checked(catalogue.defaults(factory) | plain, f"{factory.kind}."))

@@ -96,7 +96,7 @@ class _Repository(ConfigRepository):
         check_drawings(found, config_path)
         if found and not config_path.startswith("hydra/"):
             for options in suited_options(self.get_sources(), config_path, suiting.env()):
-                found.config.merge_with(options)
+                cast(DictConfig, found.config).merge_with(options)
             _spell_out_parts(found.config)
         if found and config_path.startswith("experiment/") and not found.header.get("package"):
             found.header["package"] = "_global_"

@@ -6,9 +6,9 @@ A batch is one slice of the learner's work, with many updates. An epoch ends at 
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import torch
 from pytorch_lightning import Callback, LightningModule
@@ -43,6 +43,7 @@ class SlicedModule(LightningModule, ABC):
         self.automatic_optimization = False
         self._figures: dict[str, list[float]] = {}  # the total and the count of each, since the last point
         self._point: dict[str, float] = {}  # the last one
+        self._since, self._steps_then = 0.0, 0  # its time and its step
 
     # What a learner writes.
 
@@ -101,11 +102,15 @@ class SlicedModule(LightningModule, ABC):
         finally:
             network.eval()
 
+    def profiled(self, section: str) -> AbstractContextManager[object]:
+        """Gives the code inside a line of its own in the report of `learner.trainer.profiler`."""
+        return cast(Any, self.trainer).profiler.profile(section)
+
     @contextmanager
     def aside(self) -> Iterator[None]:
         """For measuring the agent: torch's generator is put back, and the time does not count as training."""
         began = time.perf_counter()
-        with torch.random.fork_rng(devices=[]), self.trainer.profiler.profile("curve"):
+        with torch.random.fork_rng(devices=[]), self.profiled("curve"):
             yield
         self._since += time.perf_counter() - began
 
@@ -125,7 +130,7 @@ class SlicedModule(LightningModule, ABC):
         point = {**metrics, **means, SPEED: (steps - self._steps_then) / (now - self._since)}
         self._run.log(steps, point)
         self._figures, self._since, self._steps_then, self._is_epoch_over = {}, now, steps, True
-        self._announce({name: float(getattr(own, "value", own)) for name, own in point.items()})  # type: ignore[arg-type]
+        self._announce({name: float(getattr(own, "value", own)) for name, own in point.items()})
 
     def show_progress(self, figures: dict[str, float]) -> None:
         self._bar.set_postfix(figures, refresh=False)
@@ -157,7 +162,7 @@ class SlicedModule(LightningModule, ABC):
                 pass
             self.pause()
         if "profiler" in options.trainer:
-            notify(f"The profile is in {self.trainer.profiler.dirpath}")
+            notify(f"The profile is in {cast(Any, self.trainer).profiler.dirpath}")
 
     def training_step(self, batch: int) -> None:
         torch.set_autocast_cache_enabled(False)  # mixed precision would keep stale weights for a whole slice
@@ -166,7 +171,7 @@ class SlicedModule(LightningModule, ABC):
         self._bar.update(min(self.steps_done, self.total_steps) - self._bar.n)
 
     def _start(self) -> None:
-        optimisers = self.optimizers(use_pl_optimizer=self._is_watched)  # type: ignore[call-overload]
+        optimisers = self.optimizers(use_pl_optimizer=self._is_watched)
         self._optimisers = optimisers if isinstance(optimisers, list) else [optimisers]
         groups = [group for own in self._optimisers for group in own.param_groups]
         self._trained = [parameter for group in groups for parameter in group["params"]]
@@ -242,7 +247,11 @@ class SlicedModule(LightningModule, ABC):
             )
         try:
             if "layout" not in saved:  # it has the parameters, one optimiser and the arrays
-                fresh = {"layout": 1, "optimisers": [saved.pop("optimiser")], "schedulers": []}
+                fresh: dict[str, Any] = {
+                    "layout": 1,
+                    "optimisers": [saved.pop("optimiser")],
+                    "schedulers": [],
+                }
                 saved = SlicedModule.snapshot(self) | fresh | saved
             if saved["layout"] < self.layout:
                 self.migrate(saved)

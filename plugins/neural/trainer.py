@@ -16,7 +16,7 @@ from pytorch_lightning.callbacks import Checkpoint, ModelSummary, ProgressBar
 from pytorch_lightning.loggers import Logger
 from pytorch_lightning.plugins.environments import LightningEnvironment  # type: ignore[attr-defined]
 from pytorch_lightning.profilers import Profiler
-from pytorch_lightning.utilities.exceptions import MisconfigurationException
+from pytorch_lightning.utilities.exceptions import MisconfigurationException  # type: ignore[attr-defined]
 
 from framework import UsageError, suggest
 
@@ -53,7 +53,7 @@ def make_trainer(
         "plugins": [LightningEnvironment()],  # or it would take a Slurm job's signals and ranks
     }
     try:
-        trainer = Trainer(**{**ours, **settings, "callbacks": [first, *callbacks], "profiler": profiler})
+        trainer: Any = Trainer(**{**ours, **settings, "callbacks": [first, *callbacks], "profiler": profiler})
     except (MisconfigurationException, ValueError, TypeError, RuntimeError) as error:
         raise UsageError(f"Lightning refuses {KEY}: {error}") from None
     if profiler and not trainer.profiler.filename:  # or its report would be lost in Lightning's log

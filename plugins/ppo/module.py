@@ -63,7 +63,7 @@ class PpoModule(EpisodicModule):
 
     def train_slice(self) -> None:
         options, policy = self.options, self.policy
-        with self.trainer.profiler.profile("play"):
+        with self.profiled("play"):
             played = play(self.agent, self.episodes, options.round_moves, self.discount, options.gae_lambda)
         samples = self.standardised(Samples(*(part.to(self.device) for part in played)))
         rows = len(samples.actions)

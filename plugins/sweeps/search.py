@@ -5,7 +5,6 @@ import math
 import random
 from collections.abc import Sequence
 from copy import deepcopy
-from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -162,8 +161,8 @@ class Search:
             self._first = leaves(config), leaves(storage.read_config(sweep.folder / name))
         (today, stored), own = self._first, [*sweep.swept_keys, *registry().free_keys()]
         for key, value in leaves(config).items():
-            if value == today.get(key) != stored.get(key, value) and not is_under(".".join(key), own):
-                reduce(dict.__getitem__, key[:-1], config)[key[-1]] = stored[key]
+            if key in today and value == today[key] and not is_under(".".join(key), own):
+                _put_back(config, key, stored)
         return name, config
 
     def _run_batch(self, trials: Sequence[Sequence[str]], first: int) -> list[str]:
@@ -207,3 +206,15 @@ class Search:
             )
         if math.isfinite(value := metrics.get(self._metric, math.nan)):
             self._values[name] = value
+
+
+def _put_back(config: dict[str, Any], key: tuple[str, ...], stored: Leaves) -> None:
+    """Gives the `key` its `stored` value. A newer option is dropped, and so reads as in the stored config."""
+    for depth, name in enumerate(key, 1):
+        if key[:depth] in stored:
+            config[name] = stored[key[:depth]]
+            return
+        if not any(former[:depth] == key[:depth] for former in stored):
+            config.pop(name, None)
+            return
+        config = config[name]

@@ -355,6 +355,18 @@ def test_a_resumed_search_keeps_the_defaults_that_it_began_with(sweep, trouble):
     assert [result["config"]["env"]["limit"] for result in results().values()] == [5, 5, 5]
 
 
+def test_a_resumed_search_takes_no_option_that_its_first_job_lacks(sweep, trouble):
+    Path("conf/experiment").mkdir(parents=True)
+    Path("conf/experiment/mine.yaml").write_text("env: {limit: 5}")
+    trouble[1] = KeyboardInterrupt()
+    sweep("experiment=mine", "maximize=height", "evaluator.x=interval(0,3)", "hydra.sweeper.n_trials=3")
+    trouble.clear()
+    first = Path("sweep/0/config.yaml")  # as if it had been stored before the option existed
+    first.write_text(first.read_text().replace("  limit: 5\n", ""))
+    assert sweep("resume=sweep")[0] == 0
+    assert [*results().values()][2]["config"]["env"]["limit"] == 3
+
+
 def test_jobs_that_wait_must_meet_the_agent_that_the_finished_ones_met(sweep, run, trouble, calls):
     saved = run("env=counter", "planner=say", "evaluator=once").folder
     trouble[1] = KeyboardInterrupt()

@@ -12,7 +12,7 @@ import numpy as np
 from framework import Estimate, UsageError, suggest
 from framework.statistics import Unvaried, mean
 
-from .factors import ENV, Factor, is_of_env, text_of
+from .factors import ENV, NAMES, Factor, is_of_env, text_of
 from .findings import Findings
 from .over_seeds import UNKNOWN
 from .pooled import game_of, mean_over_games
@@ -120,9 +120,13 @@ def _pairs(study: Study, contrast: Contrast) -> tuple[list[Factor], list[Pair]]:
         for other in (*study.independent, *study.measured)
         if any(len({other.of(row.settings) for row in side}) > 1 for side in sides)
     ]
+    # Who plays, against whom and measured how must agree too, even if each side has only one such choice.
+    names = [own for own in study.factors if own != factor and own.keys[0] in NAMES and own != ENV]
 
     def agree(first: Row, second: Row) -> bool:
-        shared = (own for own in others if own.is_in(first.settings) and own.is_in(second.settings))
+        shared = (
+            own for own in (*others, *names) if own.is_in(first.settings) and own.is_in(second.settings)
+        )
         if any(own.of(first.settings) != own.of(second.settings) for own in shared):
             return False
         return is_of_env(factor.keys[0]) or game_of(first) == game_of(second)

@@ -71,6 +71,14 @@ def test_rows_are_paired_within_a_game_and_a_baseline_meets_every_budget(store, 
     assert len(report(tmp_path, compare=("planner.budget=3e0", " 1")).paired.rows) == 3
 
 
+def test_scores_against_different_opponents_are_not_paired(store, tmp_path):
+    for seed, (agent, opponent) in itertools.product((0, 1), [("a", "strong"), ("b", "weak")]):
+        store(wins(50 + seed), planner={"name": agent}, opponent={"name": opponent}, seed=seed)
+    with pytest.raises(UsageError, match="No two runs differ only in"):
+        report(tmp_path, compare=("a", "b"))
+    assert report(tmp_path).paired is None
+
+
 def test_settings_that_cannot_be_compared_are_refused_with_the_cause(store, tmp_path):
     for agent, opponent in itertools.product(("first", "second"), repeat=2):
         store(wins(50), planner={"name": agent}, opponent={"name": opponent})

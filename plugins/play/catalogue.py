@@ -36,9 +36,7 @@ class Catalogue:
     @cached_property
     def games(self) -> dict[str, bool]:
         """Their names, each with whether it is a board game."""
-        classes = self._harmless("env") | (
-            {self.given_env.name: type(self.given_env)} if self.given_env else {}
-        )
+        classes = _harmless("env") | ({self.given_env.name: type(self.given_env)} if self.given_env else {})
         return {name: issubclass(own, BoardGame) for name, own in sorted(classes.items())}
 
     def game(self, name: str, settings: Mapping[str, Any]) -> Environment:
@@ -84,18 +82,22 @@ class Catalogue:
 
     @cached_property
     def _planners(self) -> dict[str, Any]:
-        return {name: own for name, own in self._harmless("planner").items() if not own.interactive}
+        return {name: own for name, own in _harmless("planner").items() if not own.interactive}
 
-    @staticmethod
-    def _harmless(kind: str) -> dict[str, Any]:
-        """The classes of which no option can run a program, import code or contact a server."""
-        classes = registry().classes(kind)
-        return {name: own for name, own in classes if own.schema().reaching_out is Options.reaching_out}
+
+def _harmless(kind: str) -> dict[str, Any]:
+    return {name: own for name, own in registry().classes(kind) if _is_harmless(own)}
+
+
+def _is_harmless(component: type[Component]) -> bool:
+    """Whether none of its options can run a program, import code or contact a server."""
+    return component.schema().reaching_out is Options.reaching_out
 
 
 def settings_of(env: Environment) -> dict[str, float]:
     """The options of `env` that the page may change. An object from Python cannot be made again."""
-    if not (env.name in registry().offers["env"] and registry().find("env", env.name) is type(env)):
+    is_offered = env.name in registry().offers["env"] and registry().find("env", env.name) is type(env)
+    if not (is_offered and _is_harmless(type(env))):
         return {}
     return {key: value for key, value in env.options if isinstance(value, int | float)}
 

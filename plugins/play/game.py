@@ -1,5 +1,6 @@
 """One game on the page: its seats, its moves, and the position that is shown."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -81,8 +82,9 @@ class Game:
 
     def judge(self, decision: Decision, player: int) -> None:
         """Notes what this `player`'s decision says of the shown position, in a game of two rivals."""
-        if decision.value is not None and self.env.win_lose_draw and self.env.players == 2:
-            self.turn.value = -decision.value if player else decision.value
+        value = math.nan if decision.value is None else float(decision.value)
+        if math.isfinite(value) and self.env.win_lose_draw and self.env.players == 2:
+            self.turn.value = -value if player else value
 
     def show(self, index: int) -> None:
         self.turn.chosen, self.shown = {}, max(0, min(index, len(self.turns) - 1))
@@ -97,10 +99,10 @@ class Game:
         self.turn.resigned = None
 
     def undo(self) -> None:
-        """Goes back to the last choice of a person, or else by one move."""
-        earlier = range(self.shown - 1, -1, -1)
+        """Goes back to the last choice of a person, or else by one move, from the end of the game."""
+        earlier = range(len(self.turns) - 2, -1, -1)
         own = [index for index in earlier if self._is_for_person(self.turns[index])]
-        self.show(own[0] if own else self.shown - 1)
+        self.show(own[0] if own else earlier.start)
         self.cut()
 
     def record(self) -> dict[str, Any]:

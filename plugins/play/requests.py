@@ -51,8 +51,10 @@ class SavedGame(Options):
     def environment(self, catalogue: Catalogue) -> Environment:
         """The file can choose no more than the page can. Any other option must be as it is here."""
         name = str(self.env.get("name"))
-        settable = settings_of(catalogue.game(name, {}))
-        env = catalogue.game(name, {key: value for key, value in self.env.items() if key in settable})
+        given = catalogue.given_env  # an adapter goes by the id of its world
+        label = given.name if given and given.config()["name"] == name else name
+        settable = settings_of(catalogue.game(label, {}))
+        env = catalogue.game(label, {key: value for key, value in self.env.items() if key in settable})
         if others := [f"env.{key}" for key, value in self.env.items() if env.config().get(key) != value]:
             raise UsageError(
                 f"This game had another {' and '.join(others)}, which a file cannot set. "

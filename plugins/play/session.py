@@ -15,7 +15,7 @@ from framework import Agent, Environment, UsageError, derive_seed, stop_if_asked
 from .catalogue import Catalogue, with_budget
 from .game import Game, Seat
 from .requests import Choice, SavedGame, SeatChoice
-from .thinker import ANALYSIS_SECONDS, HINT_SECONDS, Task, Thinker, analyse
+from .thinker import ANALYSIS_SECONDS, HINT_SECONDS, UPDATE_SECONDS, Task, Thinker, analyse
 from .view import Mode, view_of
 
 WATCHING_SECONDS = 0.5  # that a move takes at least while two agents play, so that it can be followed
@@ -60,10 +60,13 @@ class Session:
         self._begin(Game(env, seats, self._new_seed(), choice.board))
 
     def load(self, saved: SavedGame) -> None:
-        """A seat whose agent is not on offer goes to the usual one. Two agents start paused."""
+        """An agent or a strength that is not on offer becomes the usual one. Two agents start paused."""
         env = saved.environment(self.catalogue)
         offered, usual = [None, *self.catalogue.agents(env)], self.usual_seats(env)
         seats = [own if own.agent in offered else usual[-1] for own in saved.seats or usual]
+        for index, own in enumerate(seats):
+            if own.agent and own.strength not in self.catalogue.strengths(own.agent):
+                seats[index] = SeatChoice(agent=own.agent)
         game = Game(env, [self._seat(env, own) for own in seats], saved.seed, saved.board)
         game.replay(saved.moves)
         game.turn.resigned = saved.resigned if saved.resigned in range(env.players) else None
@@ -130,9 +133,8 @@ class Session:
         """Best is an agent of the game, so that you see how it thinks. But one that searches knows more."""
         env, seated = game.env, [seat for seat in game.seats[::-1] if seat.agent]
         offered = (self._seat(env, SeatChoice(agent=own)) for own in self.catalogue.agents(env))
-        searching = (
-            seat for seat in chain(seated, offered) if seat.agent and with_budget(seat.agent, seconds=1)
-        )
+        seats = chain(seated, offered)
+        searching = (seat for seat in seats if seat.agent and with_budget(seat.agent, seconds=UPDATE_SECONDS))
         return next(chain(searching, seated), None)
 
     @contextmanager

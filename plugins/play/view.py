@@ -40,7 +40,10 @@ def view_of(game: Game, mode: Mode, analyst: Seat | None) -> dict[str, Any]:
         "player": player,
         "status": _status(game, mode, sides),
         "legal": [
-            {"name": env.action_name(turn.state, own), "cells": env.action_cells(turn.state, own)}
+            {
+                "name": env.action_name(turn.state, own),
+                "cells": [*map(int, env.action_cells(turn.state, own))],
+            }
             for own in legal
         ],
         "person_moves": is_person,
@@ -50,7 +53,7 @@ def view_of(game: Game, mode: Mode, analyst: Seat | None) -> dict[str, Any]:
         "waits": player is not None and not (is_person or mode.agent_thinks),
         "analyst": analyst and analyst.label,
         **asdict(mode),
-        "iterations": advice.iterations if advice else 0,
+        "iterations": int(advice.iterations) if advice else 0,
         "candidates": [_candidate(move) for move in moves[:CANDIDATES]],
     }
 
@@ -75,7 +78,7 @@ def variation_picture(game: Game, name: str) -> str:
 
 def _candidate(move: Move) -> dict[str, Any]:
     line = [reply.name for reply in move.line[1:VARIATION]]
-    return {"name": move.name, "visits": move.visits, "value": move.describe_value(), "line": line}
+    return {"name": move.name, "visits": int(move.visits), "value": move.describe_value(), "line": line}
 
 
 def _status(game: Game, mode: Mode, sides: tuple[str, ...]) -> str:

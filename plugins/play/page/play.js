@@ -59,7 +59,8 @@ function showPlayers() {
   const isWatching = view.seats.every((seat) => seat.agent) && view.player !== null;
   Object.assign(byId("pause"), { textContent: view.waits ? "Play on" : "Pause", hidden: !(view.waits || isWatching) });
   byId("pause").classList.toggle("main", view.waits);
-  byId("undo").disabled = byId("back").disabled = view.shown === 0;
+  byId("undo").disabled = view.moves.length === 0;
+  byId("back").disabled = view.shown === 0;
   byId("forward").disabled = view.shown === view.moves.length;
   byId("hint").disabled = !view.analyst || view.player === null || view.agent_thinks;
   Object.assign(byId("analysis"), { ariaPressed: view.analyses, disabled: !view.analyst });

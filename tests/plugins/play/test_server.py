@@ -8,13 +8,14 @@ import sys
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
+import numpy as np
 import pytest
 
 import framework
-from framework import Decision, Planner
+from framework import Decision, Environment, Options, Planner
 from framework.running.cli import main
 from tests.conftest import ROOT
-from tests.toys import Bids
+from tests.toys import Bids, Counter
 
 
 def ask(url, path, body=None, **headers):
@@ -115,6 +116,47 @@ def test_undo_works_in_a_world_that_cannot_be_simulated(start):
     pictures = [play(url, name)["picture"] for name in "001"]
     assert ask(url, "undo", {})[1]["picture"] == pictures[1]
     assert play(url, "1")["picture"] == pictures[2]
+    assert ask(url, "load", ask(url, "game.json")[1])[1]["picture"] == pictures[2]
+
+
+def test_undo_takes_back_the_last_move_wherever_one_looks_and_a_game_loads_in_any_server(start):
+    url = start("connect_four", "random").url
+    moves = [play(url, "4") for _ in range(2)][-1]["moves"]
+    ask(url, "show", {"index": 1})
+    assert ask(url, "undo", {})[1]["moves"] == moves[:2]
+    saved = ask(url, "game.json")[1] | {"seats": [{}, {"agent": "uct", "strength": "As given"}]}
+    view = ask(start().url, "load", saved)[1]
+    assert (view["moves"], view["seats"][1]["strength"]) == (moves[:2], "Strong: 1 second")
+
+
+class Remote(Options):
+    port: int = 1
+
+    def reaching_out(self):
+        return ("port",)
+
+
+class RemoteCounter(Counter):
+    options: Remote
+
+    def __init__(self, options):
+        Environment.__init__(self, options)
+
+
+def test_a_number_that_names_a_server_cannot_be_changed(start, install):
+    install(env={"remote": RemoteCounter})
+    assert "remote" not in ask(start().url, "games")[1]["games"]
+    answer = ask(start("remote").url, "new", {"game": "remote", "settings": {"port": 2}})[1]
+    assert "'port' is no setting" in answer["error"]
+
+
+@pytest.mark.parametrize(("value", "shown"), [(np.float32(0.5), -0.5), (np.nan, None)])
+def test_an_agents_value_may_be_any_kind_of_number(start, value, shown):
+    class Valuing(Planner):
+        def decide(self, env, state, player, seed):
+            return Decision(np.int64(0), value=value)
+
+    assert play(start("connect_four", Valuing()).url, "4")["values"] == [None, shown, None]
 
 
 def test_a_game_starts_from_a_pasted_board(start):

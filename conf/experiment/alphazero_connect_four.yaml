@@ -1,5 +1,5 @@
 # @package _global_
-# Twelve minutes of one core's work, then a match against grave at 20 ms a move.
+# About six minutes of one core's work, then a match against grave at 20 ms a move.
 defaults:
   - override /env: connect_four
   - override /learner: alphazero

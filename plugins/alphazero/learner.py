@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from framework import Agent, Environment, Run, UsageError
 
@@ -39,7 +39,7 @@ class AlphaZero(NeuralLearner):
         tower = {key: size for key in ("channels", "blocks") if (size := getattr(options, key)) is not None}
         network = options.network or (Residual(**tower) if tower else usual_network(env))
         usual = options.usual.get("compiled" if getattr(network, "is_compiled", False) else "batched", {})
-        values = {key: usual.get(key) if value is None else value for key, value in options}
+        values: dict[str, Any] = {key: usual.get(key) if value is None else value for key, value in options}
         values |= {key: with_usual_options(values[key], usual.get(key), key) for key in ("self_play", "play")}
         in_range = options.checked(values, "learner.")
         return network, SettledOptions.checked(dict(in_range), "learner.")

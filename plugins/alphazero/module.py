@@ -81,7 +81,7 @@ class AlphaZeroModule(SlicedModule):
     def configure_optimizers(self) -> Any:
         """Muon trains the `hidden_weights` of a network that names them, and AdamW the rest."""
         rate, decay = self.options.learning_rate, self.options.weight_decay
-        hidden = getattr(self.network.body, "hidden_weights", list)()
+        hidden: list[Tensor] = getattr(self.network.body, "hidden_weights", list)()
         rest = [own for own in self.network.parameters() if all(own is not weight for weight in hidden)]
         optimisers: list[Optimizer] = [AdamW(rest, rate, betas=(0.9, 0.99), weight_decay=decay, fused=True)]
         optimisers += [Muon(hidden, MUON_FACTOR * rate, decay)] if hidden else []

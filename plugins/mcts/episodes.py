@@ -57,7 +57,8 @@ class EpisodePlayer:
             count, is_terminated = forest.run(
                 _play, rules, *forest.arrays(), self._tables, episode, self._horizon, *self._budget
             )
-        return Episode(*(column[:count] for column in episode[:-1]), episode.returns), is_terminated
+        moves, observations, policies, returns = episode
+        return Episode(moves[:count], observations[:count], policies[:count], returns), is_terminated
 
 
 @partial(compiled, forceinline=False)

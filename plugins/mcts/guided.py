@@ -53,7 +53,8 @@ class GuidedSearch(TreeSearch):
 
     def evaluates_in_batches(self, env: Environment) -> bool:
         """Whether its leaves wait for Python, as they do for a network outside the compiled search."""
-        return type(self.parts(env)["evaluation"]).serve is not Evaluation.serve
+        evaluation = self.parts(env)["evaluation"]
+        return isinstance(evaluation, Evaluation) and type(evaluation).serve is not Evaluation.serve
 
     def batched(
         self, env: Environment, size: int

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from framework import Environment, UsageError, derive_seed
+from framework import Environment, UsageError, derive_seed, notify
 from framework.compiled import Array
 
 from .shaping import ShapedBatch
@@ -69,6 +69,10 @@ class Episodes(ShapedBatch):
         """Takes a `snapshot` back, once the `arrays` have been filled."""
         self.latest_returns.extend(saved.get("returns", ()))
         if self._played is not None and not ("played" in saved and self._play_again(saved)):
+            notify(
+                f"The open episodes of {self.env.name} could not be brought back, and begin anew. "
+                "So this run will not end exactly as an unbroken one would."
+            )
             self.truncated[:] = self.were_cut = True
             self.restart(self._new_seeds)
 

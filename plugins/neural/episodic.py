@@ -8,7 +8,7 @@ from torch import Tensor
 
 from framework import Environment, Estimate, Run, derive_seed, notify
 from framework.compiled import Batch
-from framework.statistics import mean
+from framework.statistics import mean, proportion
 
 from .agent import GreedyAgent
 from .encoding import encoding_of
@@ -54,7 +54,11 @@ class EpisodicModule(SlicedModule):
         seeds = [derive_seed(self.run.seed, "curve", index) for index in range(self.options.curve_episodes)]
         batch = Batch(self.env, seeds)
         batch.finish([self.agent])
-        return {name: mean(values) for name, values in batch.measures().items()}
+        columns = batch.measures() | {"length": batch.moves.tolist()}
+        return {
+            name: proportion(sum(own), len(own)) if isinstance(own[0], bool) else mean(own)
+            for name, own in columns.items()
+        }
 
     def fit(self, run: Run, options: NeuralOptions) -> None:
         super().fit(run, options)

@@ -28,7 +28,7 @@ TORCH = Codec(".pt", _save, lambda path: torch.load(path, map_location="cpu", we
 
 
 def storable(state: Any, whose: str) -> Any:
-    """A user's `state` with plain numbers for numpy's, or a UsageError if it could not be read back."""
+    """A user's `state` without numpy's numbers and arrays, or a UsageError if it could not be read back."""
     state, file = _without_numpy(state), BytesIO()
     try:
         torch.save(state, file)
@@ -45,6 +45,8 @@ def _without_numpy(state: Any) -> Any:
         return {key: _without_numpy(own) for key, own in state.items()}
     if type(state) in (list, tuple):
         return type(state)(map(_without_numpy, state))
+    if isinstance(state, np.ndarray) and state.dtype.kind in "biuf":
+        return torch.from_numpy(state.copy())
     return state.item() if isinstance(state, np.generic) else state
 
 

@@ -17,6 +17,7 @@ class NeuralLearner(Learner):
     curve_labels: ClassVar[Mapping[str, str]] = {  # the names of the report's axes
         "step": "environment steps",
         "return": "return of an episode",
+        "length": "moves of an episode",
         "steps_per_second": "steps a second",
     }
 

@@ -21,7 +21,7 @@ from framework.compiled import Array
 from .files import TORCH, as_bytes, storable
 from .model import seeded
 from .options import NeuralOptions
-from .trainer import check_monitors, lightning_manners, make_trainer, threads
+from .trainer import check_helpers, check_monitors, helper_states, lightning_manners, make_trainer, threads
 
 FOLDER = "lightning"  # in the run's folder, for what callbacks and profilers write
 SPEED = "steps_per_second"
@@ -175,6 +175,7 @@ class SlicedModule(LightningModule, ABC):
         self._optimisers = optimisers if isinstance(optimisers, list) else [optimisers]
         groups = [group for own in self._optimisers for group in own.param_groups]
         self._trained = [parameter for group in groups for parameter in group["params"]]
+        check_helpers(self.trainer, type(self).step_schedulers is not SlicedModule.step_schedulers)
         if self.device.type != "cpu":
             torch.get_device_module(self.device).manual_seed(torch.initial_seed())
         if saved := self._checkpoints.saved:
@@ -203,8 +204,6 @@ class SlicedModule(LightningModule, ABC):
         """All that a resume needs, as tensors and plain types. Extend it together with `restore`."""
         trainer: Any = self.trainer
         optimisers = [own.state_dict() for own in trainer.optimizers]
-        schedulers = [own.scheduler.state_dict() for own in trainer.lr_scheduler_configs]
-        callbacks = {own.state_key: own.state_dict() for own in trainer.callbacks}
         return {
             "layout": self.layout,
             "encoding": self.encoding,
@@ -212,8 +211,7 @@ class SlicedModule(LightningModule, ABC):
             "optimisers": [
                 own | {"param_groups": storable(own["param_groups"], "An optimiser")} for own in optimisers
             ],
-            "schedulers": storable(schedulers, "A scheduler's state_dict"),
-            "callbacks": storable(callbacks, "A callback's state_dict"),
+            **helper_states(trainer),
             "arrays": as_bytes(self.arrays()),
             "generator": torch.get_rng_state(),
             "figures": self._figures,

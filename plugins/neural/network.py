@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
+from types import FunctionType
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from framework import Environment, Part, UsageError
@@ -83,10 +84,24 @@ def as_network(given: object) -> object:
         raise UsageError(f"The network is the class {given.__name__}. Make an object of it.")
     if not (torch and isinstance(given, torch.nn.Module)):
         return given
-    layers = re.sub(r"0x[0-9a-f]+", "", repr(given)) + repr([*given.state_dict()])
+    layers = re.sub(
+        r"0x[0-9a-f]+", "", repr((given, [*given.state_dict()], [*map(_settings, given.modules())]))
+    )
     name = f"{type(given).__name__}_{sha256(layers.encode()).hexdigest()[:6]}"
     classes = tuple(dict.fromkeys(map(type, given.modules())))  # their code does count in the fingerprint
     return type(name, (_GivenModule,), {"__original__": given, "classes": classes})()
+
+
+def _settings(layer: "nn.Module") -> list[tuple[str, object]]:
+    """Its plain attributes, such as an activation function. They shape its outputs, and are not saved."""
+
+    def described(value: object) -> object:
+        if isinstance(value, FunctionType) and value.__name__ == "<lambda>":
+            return value.__code__.co_names, value.__code__.co_consts, value.__code__.co_code
+        return getattr(value, "__qualname__", value)
+
+    public = sorted(name for name in vars(layer) if name != "training" and not name.startswith("_"))
+    return [(name, described(vars(layer)[name])) for name in public]
 
 
 def stored_network(config: Mapping[str, Any]) -> Network:

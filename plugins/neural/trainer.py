@@ -1,5 +1,6 @@
 """Makes Lightning's Trainer for a run, and keeps Lightning from changing the rest of the process."""
 
+import copy
 import logging
 import pkgutil
 import warnings
@@ -12,7 +13,7 @@ import pytorch_lightning.callbacks
 import pytorch_lightning.profilers
 import torch
 from pytorch_lightning import Callback, Trainer
-from pytorch_lightning.callbacks import Checkpoint, ModelSummary, ProgressBar
+from pytorch_lightning.callbacks import Checkpoint, EarlyStopping, ModelSummary, ProgressBar, Timer
 from pytorch_lightning.loggers import Logger
 from pytorch_lightning.plugins.environments import LightningEnvironment  # type: ignore[attr-defined]
 from pytorch_lightning.profilers import Profiler
@@ -20,10 +21,12 @@ from pytorch_lightning.utilities.exceptions import MisconfigurationException  # 
 
 from framework import UsageError, suggest
 
+from .files import storable
 from .trainer_options import OBJECT, TARGET
 
 LOGGERS = ("pytorch_lightning", "lightning_fabric")
 KEY = "learner.trainer"
+OF_ONE_RUN = (EarlyStopping, Checkpoint, Timer)  # what they remember would stop the next run, or not save it
 
 
 def make_trainer(
@@ -81,6 +84,28 @@ def check_monitors(trainer: Any, curves: Collection[str]) -> None:
             raise UsageError(f"{type(callback).__name__} watches {name}, which is no curve. {advice}")
 
 
+def helper_states(trainer: Any) -> dict[str, Any]:
+    """Those of the schedulers and of the callbacks, for a checkpoint."""
+
+    def state(helper: Any) -> Any:
+        return storable(helper.state_dict(), f"The state_dict of {type(helper).__name__}")
+
+    return {
+        "schedulers": [state(own.scheduler) for own in trainer.lr_scheduler_configs],
+        "callbacks": {own.state_key: state(own) for own in trainer.callbacks},
+    }
+
+
+def check_helpers(trainer: Any, steps_its_schedulers: bool) -> None:
+    """Refuses, before any work, what could not be stepped or stored. A module may step schedulers itself."""
+    helper_states(trainer)
+    if any(isinstance(own, torch.optim.LBFGS) for own in trainer.optimizers):
+        raise UsageError("LBFGS must compute the loss again within its step. Choose another optimiser.")
+    schedulers = [] if steps_its_schedulers else [own.scheduler for own in trainer.lr_scheduler_configs]
+    if any(isinstance(own, torch.optim.lr_scheduler.ReduceLROnPlateau) for own in schedulers):
+        raise UsageError("ReduceLROnPlateau needs a metric. Give it one in your module's step_schedulers.")
+
+
 def _made(given: Any, kind: type, key: str) -> Any:
     """An object of this `kind`, from itself or its config. Lightning's own classes need no package."""
     if isinstance(given, dict) and TARGET not in given:
@@ -98,7 +123,7 @@ def _made(given: Any, kind: type, key: str) -> Any:
             raise UsageError(f"{KEY}.{key}: {name} cannot be made: {error}") from None
     if not isinstance(given, kind):
         raise UsageError(f"{KEY}.{key} holds {given!r}, which is no {kind.__name__} of pytorch_lightning.")
-    return given
+    return copy.deepcopy(given) if isinstance(given, OF_ONE_RUN) else given
 
 
 _HOMES = {Callback: pytorch_lightning.callbacks, Profiler: pytorch_lightning.profilers}

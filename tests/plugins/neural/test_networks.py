@@ -109,3 +109,14 @@ def test_the_mlp_fits_tasks_with_and_without_a_value():
     mlp = framework.make("network", "mlp", channels=[2], hidden=[])
     assert Model(mlp, Task((3, 5, 4), 7, False))(torch.zeros(2, 60)).shape == (2, 7)
     assert [own.shape for own in Model(mlp, Task((3, 5, 4), 7, True))(torch.zeros(2, 60))] == [(2, 7), (2,)]
+
+
+def test_objects_that_differ_in_a_plain_attribute_have_different_names():
+    def name(activation):
+        module = nn.Linear(4, 2)
+        module.activation = activation
+        return as_network(module).name
+
+    activations = torch.tanh, torch.cos, lambda x: x.tanh(), lambda x: x.cos(), 0.1, 0.2
+    assert len(set(map(name, activations))) == len(activations)
+    assert name(torch.tanh) == name(torch.tanh)

@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 import torch
 from pytorch_lightning import Callback
+from pytorch_lightning.callbacks import EarlyStopping
 
 import framework
 from framework import UsageError
@@ -109,3 +110,32 @@ def test_every_argument_of_the_trainer_is_taken_or_refused_with_its_reason():
 def test_a_monitor_that_names_no_curve_is_explained(train):
     with pytest.raises(UsageError, match=r"watches retrun, which is no curve. Did you mean return"):
         train(trainer={"callbacks": {"_target_": "EarlyStopping", "monitor": "retrun"}})
+
+
+def test_early_stopping_starts_afresh_in_each_run(train):
+    trainer = {"callbacks": EarlyStopping("return", min_delta=1000, patience=1)}
+    assert [len(train(trainer=trainer).history) for _ in range(2)] == [2, 2]
+
+
+def test_a_callback_that_could_not_be_stored_is_refused_before_training(train):
+    class Keeping(Counting):
+        def state_dict(self):
+            return {"own": object()}
+
+    with pytest.raises(UsageError, match="state_dict of Keeping cannot be stored"):
+        train(trainer={"callbacks": (keeping := Keeping())})
+    assert not keeping.calls
+
+
+@pytest.mark.parametrize("name", ["LBFGS", "ReduceLROnPlateau"])
+def test_what_cannot_take_a_plain_step_is_refused(train, name):
+    class Odd(PpoModule):
+        def configure_optimizers(self):
+            optimiser = getattr(torch.optim, name, torch.optim.Adam)(self.parameters())
+            return [optimiser], [torch.optim.lr_scheduler.ReduceLROnPlateau(optimiser)]
+
+    class OddPpo(Ppo):
+        module = Odd
+
+    with pytest.raises(UsageError, match=name):
+        train(kind=OddPpo)

@@ -94,20 +94,21 @@ def test_training_returns_are_those_of_whole_episodes():
     assert len(episodes.snapshot()["played"]) == 1
 
 
-def test_episodes_that_do_not_come_back_to_where_they_were_begin_anew():
+def test_episodes_that_do_not_come_back_to_where_they_were_begin_anew(capsys):
     before, after = (Episodes(framework.make("env", "gymnasium"), worlds=2, seed=0) for _ in range(2))
     before.step(np.zeros(2, np.int64))
     saved = before.snapshot()
     saved["observations"] += 1
     after.restore(saved)
     assert after.were_cut
+    assert "begin anew" in capsys.readouterr().err
     assert after.running.all()
     assert not after.moves.any()
 
 
 def test_what_users_add_to_a_checkpoint_can_be_read_back_or_is_refused(tmp_path):
-    torch.save(storable({"rates": [np.cos(0.0)]}, "It"), tmp_path / "state.pt")
-    assert torch.load(tmp_path / "state.pt", weights_only=True) == {"rates": [1.0]}
-    for state in (np.zeros(2), lambda: 0, tmp_path):
+    torch.save(storable({"rates": [np.cos(0.0), np.ones(1)]}, "It"), tmp_path / "state.pt")
+    assert torch.load(tmp_path / "state.pt", weights_only=True) == {"rates": [1.0, torch.ones(1)]}
+    for state in (object(), lambda: 0, tmp_path):
         with pytest.raises(UsageError, match="It cannot be stored without a pickle"):
             storable({"own": state}, "It")

@@ -151,19 +151,25 @@ class Search:
         """A trial's folder and config. A resumed search keeps the presets and defaults that it began with."""
         sweep = self._sweep
         name, config = sweep.plan(number, overrides)
-        try:
-            config = deepcopy(sweep.check(config).config)
-        except NotRepeated:
-            raise
-        except UsageError:  # values that do not go together fail their own job
+        if (checked := self._filled_in(config)) is None:
             return name, config
+        config = checked
         if sweep.consent and sweep.has(name, storage.CONFIG) and not any(self._first):
             self._first = leaves(config), leaves(storage.read_config(sweep.folder / name))
         (today, stored), own = self._first, [*sweep.swept_keys, *registry().free_keys()]
         for key, value in leaves(config).items():
             if key in today and value == today[key] and not is_under(".".join(key), own):
                 _put_back(config, key, stored)
-        return name, config
+        return name, (today != stored and self._filled_in(config)) or config
+
+    def _filled_in(self, config: dict[str, Any]) -> dict[str, Any] | None:
+        """With every choice and default. None for values that do not go together: they fail their own job."""
+        try:
+            return deepcopy(self._sweep.check(config).config)
+        except NotRepeated:
+            raise
+        except UsageError:
+            return None
 
     def _run_batch(self, trials: Sequence[Sequence[str]], first: int) -> list[str]:
         """Run the jobs with these overrides, numbered from `first`, and give their names."""

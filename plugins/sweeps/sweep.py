@@ -181,8 +181,10 @@ def _config_for(folder: Path, overrides: Sequence[str], config: dict[str, Any]) 
     then, now, typed = leaves(stored), leaves(config), [*map(key_of, overrides)]
 
     def is_new_option(key: tuple[str, ...]) -> bool:
-        """One that a later release has added to a component."""
-        return key not in then and (*key[:-1], "name") in then and ".".join(key) not in typed
+        """One that a later release has added to a component, or a key within such an option."""
+        options = (key[:depth] for depth in range(2, len(key) + 1) if (*key[: depth - 1], "name") in then)
+        is_new = any(all(former[: len(own)] != own for former in then) for own in options)
+        return is_new and ".".join(key) not in typed
 
     differing = [
         key for key in then | now if then.get(key, ...) != now.get(key, ...) and not is_new_option(key)

@@ -361,9 +361,9 @@ def test_a_resumed_search_takes_no_option_that_its_first_job_lacks(sweep, troubl
     trouble[1] = KeyboardInterrupt()
     sweep("experiment=mine", "maximize=height", "evaluator.x=interval(0,3)", "hydra.sweeper.n_trials=3")
     trouble.clear()
-    first = Path("sweep/0/config.yaml")  # as if it had been stored before the option existed
-    first.write_text(first.read_text().replace("  limit: 5\n", ""))
-    assert sweep("resume=sweep")[0] == 0
+    for stored in Path("sweep").glob("*/config.yaml"):  # as if the option had not existed then
+        stored.write_text(stored.read_text().replace("  limit: 5\n", ""))
+    assert sweep("resume=sweep", "accept_changes=true")[0] == 0
     assert [*results().values()][2]["config"]["env"]["limit"] == 3
 
 

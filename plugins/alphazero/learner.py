@@ -1,7 +1,6 @@
 """The learner. Torch is imported only once it works, so that a mistake in a config shows at once."""
 
 import math
-from pathlib import Path
 from typing import Any, ClassVar
 
 from framework import Agent, Environment, Run, UsageError
@@ -12,13 +11,12 @@ from .options import AlphaZeroOptions, SettledOptions
 from .recipes import Residual, usual_network
 from .search import NEEDS, make_search, with_usual_options
 
-NETWORK = "network.pt"
-
 
 class AlphaZero(NeuralLearner):
     options: AlphaZeroOptions
     needs = NEEDS
     module = f"{__package__}.module:AlphaZeroModule"
+    agent_class = f"{__package__}.agent:AlphaZeroAgent"
     curve_labels: ClassVar = {
         "step": "games",
         "policy_loss": "cross-entropy of the policy",
@@ -70,16 +68,3 @@ class AlphaZero(NeuralLearner):
         module = self.module_class()(env, *self.settled(env), run)
         module.fit(run, self.options)
         return AlphaZeroAgent(module.network, module.play)
-
-    @classmethod
-    def save(cls, agent: Agent, folder: Path) -> None:
-        from .agent import AlphaZeroAgent
-
-        assert isinstance(agent, AlphaZeroAgent)
-        agent.save(folder / NETWORK)
-
-    @classmethod
-    def load(cls, folder: Path) -> Agent:
-        from .agent import AlphaZeroAgent
-
-        return AlphaZeroAgent.load(folder / NETWORK)

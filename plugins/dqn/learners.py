@@ -2,7 +2,6 @@
 
 import math
 from itertools import pairwise
-from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from framework import Agent, Environment, Run, UsageError, make_seat, notify
@@ -14,7 +13,6 @@ if TYPE_CHECKING:
     from .module import DqnModule
 
 FEW_UPDATES = 500
-NETWORK = "network.pt"
 
 
 class Dqn(NeuralLearner):
@@ -23,6 +21,7 @@ class Dqn(NeuralLearner):
     options: DqnOptions
     needs = NEEDS
     module: ClassVar[type | str] = f"{__package__}.module:DqnModule"
+    agent_class = f"{__package__}.agent:QAgent"
     curve_labels: ClassVar = {**NeuralLearner.curve_labels, "td_error": "absolute TD error"}
 
     def check(self, env: Environment) -> None:
@@ -58,19 +57,6 @@ class Dqn(NeuralLearner):
     def make_module(self, env: Environment, run: Run) -> "DqnModule":
         module: DqnModule = self.module_class()(env, self.options, run)
         return module
-
-    @classmethod
-    def save(cls, agent: Agent, folder: Path) -> None:
-        from .agent import QAgent
-
-        assert isinstance(agent, QAgent)
-        agent.save(folder / NETWORK)
-
-    @classmethod
-    def load(cls, folder: Path) -> Agent:
-        from .agent import QAgent
-
-        return QAgent.load(folder / NETWORK)
 
 
 class Distill(Dqn):

@@ -2,11 +2,14 @@
 
 import pkgutil
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, ClassVar
 
-from framework import Environment, Learner
+from framework import Agent, Environment, Learner
 
 from .options import NeuralOptions
+
+NETWORK = "network.pt"
 
 
 class NeuralLearner(Learner):
@@ -14,6 +17,7 @@ class NeuralLearner(Learner):
 
     options: NeuralOptions
     module: ClassVar[type | str]  # or "package.module:Class", so that a config is checked without Lightning
+    agent_class: ClassVar[str]  # as "package.module:Class". It has `save(path)` and `load(path)`.
     curve_labels: ClassVar[Mapping[str, str]] = {  # the names of the report's axes
         "step": "environment steps",
         "return": "return of an episode",
@@ -32,3 +36,11 @@ class NeuralLearner(Learner):
     def check(self, env: Environment) -> None:
         super().check(env)
         self.options.check_hardware()
+
+    @classmethod
+    def save(cls, agent: Agent, folder: Path) -> None:
+        pkgutil.resolve_name(cls.agent_class).save(agent, folder / NETWORK)
+
+    @classmethod
+    def load(cls, folder: Path) -> Agent:
+        return pkgutil.resolve_name(cls.agent_class).load(folder / NETWORK)

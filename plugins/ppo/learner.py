@@ -1,7 +1,6 @@
 """The learner. Lightning is imported only once it works, so that a mistake in a config shows soon."""
 
 import math
-from pathlib import Path
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
@@ -9,8 +8,6 @@ from pydantic import Field
 from framework import Agent, Environment, Run
 
 from ..neural import NEEDS, EpisodicOptions, Network, NeuralLearner, check_memory
-
-NETWORK = "network.pt"
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Width = Annotated[int, Field(ge=1, le=8192)]
@@ -49,6 +46,7 @@ class Ppo(NeuralLearner):
     options: PpoOptions
     needs = NEEDS
     module: ClassVar[type | str] = f"{__package__}.module:PpoModule"
+    agent_class = f"{__package__}.agent:PpoAgent"
     curve_labels: ClassVar = {
         **NeuralLearner.curve_labels,
         "entropy": "entropy of the policy, in nats",
@@ -74,16 +72,3 @@ class Ppo(NeuralLearner):
         module = self.module_class()(env, self.options, run)
         module.fit(run, self.options)
         return module.agent
-
-    @classmethod
-    def save(cls, agent: Agent, folder: Path) -> None:
-        from .agent import PpoAgent
-
-        assert isinstance(agent, PpoAgent)
-        agent.save(folder / NETWORK)
-
-    @classmethod
-    def load(cls, folder: Path) -> Agent:
-        from .agent import PpoAgent
-
-        return PpoAgent.load(folder / NETWORK)

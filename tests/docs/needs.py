@@ -25,7 +25,7 @@ OUTSIDE = {
     r"hydra/launcher=slurm": "a cluster",
     r"=gtp\b": "GNU Go",
     r"framework gtp\b": "a Go program",
-    r"framework play\b": "a browser",
+    r"framework play\b|= serve\(": "a browser",
     r"planner\.model=\w+/|planner\.server=": "a language model",
 }
 

@@ -180,7 +180,11 @@ def test_check_part_finds_a_recommendation_that_disturbs_the_search(env):
 )
 def test_built_in_parts_pass(kind, name):
     part = getattr(framework.make("planner", "uct", **{kind: name}).options, kind)
-    check_part(part, framework.make("env", "breakthrough" if part.needs else "connect_four"))
+    games = (
+        framework.make("env", "breakthrough" if part.needs else "connect_four"),
+        framework.make("env", "go", size=5),
+    )
+    check_part(part, next(game for game in games if not part.unmet_needs(game)))
 
 
 def test_the_checked_loop_is_cached_on_disk():

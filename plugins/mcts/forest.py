@@ -11,7 +11,7 @@ from framework.compiled import Array, Batch, Record, call, compiled, layout, mac
 
 from .checks import ON_TRIAL, checked_parts, outside_parts, with_suspects
 from .loop import OUTCOME, advance
-from .part import Part, Room, compile_part, gathered, node_fields, together
+from .part import Part, Room, check_records, compile_part, gathered, node_fields, together
 from .root import BY_SELECTION
 from .stacks import stack
 from .tree import new_tree
@@ -25,6 +25,7 @@ class Forest:
         built = {
             kind: compile_part(part, env, room._replace(bytes=room.bytes / 2)) for kind, part in parts.items()
         }
+        check_records(parts, built)
         self._evaluation: Any = parts["evaluation"]
         self.evaluation = built.pop("evaluation")
         node = layout(**node_fields(parts))

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
 from numpy.typing import DTypeLike
 
 import framework
@@ -22,6 +23,7 @@ from .trial import check_contract
 from .walk import Walk
 
 SHARED_HOOKS = ("start", "expand", "update", "learn", "carry")
+MAX_RECORD_BYTES = 60_000
 
 
 class Room(NamedTuple):
@@ -130,6 +132,16 @@ def compile_part(part: Part, env: Environment, room: Room) -> Any:
     return new_object(
         type(part), **options | gathered(part, "tables", env) | gathered(part, "workspace", env, room)
     )
+
+
+def check_records(parts: Mapping[str, Part], built: Mapping[str, Any]) -> None:
+    """Refuses `built` parts whose records are too large to pass by value. LLVM would abort the process."""
+    sizes = {kind: sum(own.nbytes for own in built[kind] if isinstance(own, np.void)) for kind in built}
+    if sum(sizes.values()) > MAX_RECORD_BYTES:
+        raise UsageError(
+            f"The records in the workspace of {parts[max(sizes, key=sizes.__getitem__)].name} are too large: "
+            f"all parts together may have {MAX_RECORD_BYTES:,} bytes. Keep one as np.zeros(1, LAYOUT)."
+        )
 
 
 def gathered(part: Part, method: str, *arguments: Any) -> dict[str, Any]:

@@ -158,6 +158,15 @@ def test_check_part_finds_what_no_single_search_shows(env, habit, words):
         check_part(Habits(habit=habit), env)
 
 
+def test_a_record_that_would_abort_the_compiler_is_refused(env):
+    class Large(Habits):
+        def workspace(self, env, room):
+            return {"large": np.zeros(1, [("cells", np.uint8, 70_000)])[0]}
+
+    with pytest.raises(UsageError, match="workspace of Large are too large"):
+        framework.make("planner", "uct", selection=Large()).plan(env, env.initial_state())
+
+
 def test_check_part_passes_a_sound_part(env):
     check_part(Habits(), env)
 

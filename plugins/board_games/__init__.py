@@ -7,7 +7,18 @@ from typing import TYPE_CHECKING
 from framework import Factory, hookimpl, lazy_exports
 
 if TYPE_CHECKING:
-    from .games.go import BLACK, WHITE, Go, go_rules
+    from .games.go import BLACK, WHITE, Go
+    from .games.go.groups import beside as go_beside
+    from .games.go.groups import captures as go_captures
+    from .games.go.groups import eyes as go_eyes
+    from .games.go.groups import groups_at as go_groups_at
+    from .games.go.groups import joined as go_joined
+    from .games.go.groups import placements as go_placements
+    from .games.go.groups import reach_at as go_reach_at
+    from .games.go.rules import areas as go_areas
+    from .games.go.rules import last_action as go_last_action
+    from .games.go.rules import try_move as go_try_move
+    from .games.go.rules import with_komi as go_with_komi
     from .kit.cells import bit, list_cells, list_moves, random_bit, random_cell
     from .kit.game import BoardGame, Side
     from .kit.grid import ANTIDIAGONAL, COLUMN, DIAGONAL, GO_LETTERS, ROW, STEPS, Grid
@@ -119,7 +130,17 @@ __all__ = [
     "end_game",
     "end_turn",
     "flood_fill",
-    "go_rules",
+    "go_areas",
+    "go_beside",
+    "go_captures",
+    "go_eyes",
+    "go_groups_at",
+    "go_joined",
+    "go_last_action",
+    "go_placements",
+    "go_reach_at",
+    "go_try_move",
+    "go_with_komi",
     "has_line",
     "hash_cells",
     "heuristic_value",

@@ -8,8 +8,7 @@ from pydantic import Field
 from framework import NOBODY, Environment, Need, Options, State, UsageError, derive_seed
 from framework.compiled import Array, Record, compiled, inline, new_stream, unsigned, view
 
-from ..board_games import BLACK, WHITE, Go, bit, empty_cells, lowest
-from ..board_games import go_rules as go
+from ..board_games import BLACK, WHITE, Go, bit, empty_cells, go_areas, lowest
 from ..mcts import Playout, Tree, Walk
 from .policy import new_guide, play_move
 from .priors import write_logits
@@ -112,7 +111,7 @@ def _count_owners(
             raw[2, byte] = raw[number % 2, byte]
         while state.mover != NOBODY:
             play_move(setup, state, guide, rng, rewards)
-        for side, area in enumerate(go.areas(setup, state)):
+        for side, area in enumerate(go_areas(setup, state)):
             while area:
                 owned[state.colour ^ side, lowest(area)] += 1
                 area ^= bit(setup, lowest(area))

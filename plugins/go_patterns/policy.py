@@ -10,8 +10,19 @@ import numpy as np
 
 from framework.compiled import Array, Record, draw, inline, layout, new_record, signed, unsigned
 
-from ..board_games import Bits, Grid, bit, load, neighbours_of, only_if, random_cell
-from ..board_games import go_rules as go
+from ..board_games import (
+    Bits,
+    Grid,
+    bit,
+    go_eyes,
+    go_last_action,
+    go_placements,
+    go_try_move,
+    load,
+    neighbours_of,
+    only_if,
+    random_cell,
+)
 from .shapes import good_shapes, shape_fields
 from .tactics import capturing, escaping, fighting, is_blunder, nakade
 
@@ -47,20 +58,20 @@ def suggested(setup: Record, state: Record, guide: Record, rule: int, focus: Bit
         return fighting(setup, state, focus)
     if rule == SHAPE:
         return good_shapes(setup, state, guide, square)
-    return ~go.eyes(setup, state)
+    return ~go_eyes(setup, state)
 
 
 @inline
 def last_focus(setup: Record, state: Record, guide: Record) -> tuple[Bits, Bits]:
     """The last stone with its four neighbours, and with all eight. Both are empty after a pass."""
-    last = go.last_action(setup, state, 0)
+    last = go_last_action(setup, state, 0)
     return bit(setup, last) | neighbours_of(setup, last), load(guide.square[unsigned(last)])
 
 
 @inline
 def play_move(setup: Record, state: Record, guide: Record, rng: Record, rewards: Array) -> int:
     """Plays at random among the moves of the first rule that has a sound one, or else passes."""
-    (focus, square), untried = last_focus(setup, state, guide), go.placements(setup, state)
+    (focus, square), untried = last_focus(setup, state, guide), go_placements(setup, state)
     rule, moves, dice = -1, only_if(untried, False), signed(draw(rng))
     while True:
         while not moves and rule < ANY_MOVE:
@@ -68,6 +79,6 @@ def play_move(setup: Record, state: Record, guide: Record, rng: Record, rewards:
             if dice >> DIE_BITS * rule & SIDES - 1 < guide.chances[unsigned(rule)]:
                 moves = suggested(setup, state, guide, rule, focus, square) & untried
         action = random_cell(rng, moves) if moves else setup.size
-        if not (moves and is_blunder(setup, state, action)) and go.try_move(setup, state, action, rewards):
+        if not (moves and is_blunder(setup, state, action)) and go_try_move(setup, state, action, rewards):
             return action
         moves, untried = moves ^ bit(setup, action), untried ^ bit(setup, action)

@@ -7,8 +7,21 @@ import numpy as np
 
 from framework.compiled import Array, Record, inline, unsigned
 
-from ..board_games import Bits, bit, count, empty_cells, load, lowest
-from ..board_games import go_rules as go
+from ..board_games import (
+    Bits,
+    bit,
+    count,
+    empty_cells,
+    go_areas,
+    go_beside,
+    go_eyes,
+    go_groups_at,
+    go_last_action,
+    go_placements,
+    go_with_komi,
+    load,
+    lowest,
+)
 from .policy import ESCAPE, SHAPE, last_focus, suggested
 from .tactics import is_blunder
 
@@ -29,29 +42,29 @@ def write_logits(setup: Record, state: Record, guide: Record, logits: Array) -> 
         if place == AT_LAST_MOVE:
             focus, square = last_focus(setup, state, guide)
         elif place == SEVERAL_IN_ATARI:
-            focus = load(state.atari) & (own & go.beside(setup, own) | other & go.beside(setup, other))
+            focus = load(state.atari) & (own & go_beside(setup, own) | other & go_beside(setup, other))
         for rule in range(SHAPE + 1):
             if RULE_WEIGHTS[place, rule]:
                 moves = suggested(setup, state, guide, rule, focus, square)
                 _add(setup, logits, moves, RULE_WEIGHTS[place, rule])
                 if rule == ESCAPE and place == ANYWHERE:
                     _add(
-                        setup, logits, go.beside(setup, own & load(state.atari)) & ~moves & empty, VAIN_ESCAPE
+                        setup, logits, go_beside(setup, own & load(state.atari)) & ~moves & empty, VAIN_ESCAPE
                     )
 
-    near = bit(setup, go.last_action(setup, state, 0))
+    near = bit(setup, go_last_action(setup, state, 0))
     for weight in NEARNESS:
-        near |= go.groups_at(setup, state, near, own) | go.groups_at(setup, state, near, other)
-        near |= go.beside(setup, near) & load(setup.board)
+        near |= go_groups_at(setup, state, near, own) | go_groups_at(setup, state, near, other)
+        near |= go_beside(setup, near) & load(setup.board)
         _add(setup, logits, near & empty, weight)
 
-    crowded = go.beside(setup, own | other) & empty
-    open_cells = empty & ~(crowded | go.beside(setup, crowded))
+    crowded = go_beside(setup, own | other) & empty
+    open_cells = empty & ~(crowded | go_beside(setup, crowded))
     for line, weight in enumerate(OPEN_LINES):
         _add(setup, logits, open_cells & load(guide.lines[line]), weight)
 
-    _add(setup, logits, go.eyes(setup, state), OWN_EYE)
-    moves = go.placements(setup, state)
+    _add(setup, logits, go_eyes(setup, state), OWN_EYE)
+    moves = go_placements(setup, state)
     while moves:
         cell = lowest(moves)
         moves ^= bit(setup, cell)
@@ -61,8 +74,8 @@ def write_logits(setup: Record, state: Record, guide: Record, logits: Array) -> 
 
 @inline
 def _is_ahead(setup: Record, state: Record) -> bool:
-    own, other = go.areas(setup, state)
-    return go.with_komi(setup, state.colour, count(own) - count(other)) > 0
+    own, other = go_areas(setup, state)
+    return go_with_komi(setup, state.colour, count(own) - count(other)) > 0
 
 
 @inline

@@ -12,12 +12,15 @@ from ..board_games import (
     count,
     empty_cells,
     flood_fill,
+    go_beside,
+    go_captures,
+    go_joined,
+    go_reach_at,
     load,
     lowest,
     neighbours_of,
     only_if,
 )
-from ..board_games import go_rules as go
 
 LARGEST_NAKADE = 6  # stones; a larger space always gives two eyes
 
@@ -27,7 +30,7 @@ def capturing(setup: Record, state: Record, focus: Bits) -> Bits:
     """The last liberties of the opponent's groups."""
     prey, reach = focus & load(state.other) & load(state.atari), only_if(focus, False)
     while prey:
-        reach |= go.reach_at(setup, state, lowest(prey))
+        reach |= go_reach_at(setup, state, lowest(prey))
         prey &= ~reach
     return reach & empty_cells(setup, state)
 
@@ -38,10 +41,10 @@ def escaping(setup: Record, state: Record, focus: Bits) -> Bits:
     own, empty = load(state.own), empty_cells(setup, state)
     threatened, moves = focus & own & load(state.atari), only_if(focus, False)
     while threatened:
-        reach = go.reach_at(setup, state, lowest(threatened))
+        reach = go_reach_at(setup, state, lowest(threatened))
         threatened &= ~reach
         stone = reach & empty
-        grown = go.joined(setup, state, lowest(stone), state.own)
+        grown = go_joined(setup, state, lowest(stone), state.own)
         liberties = count(grown & empty & ~stone)
         is_safe = liberties > 2
         if liberties == 2:
@@ -57,7 +60,7 @@ def fighting(setup: Record, state: Record, focus: Bits) -> Bits:
     stones, moves = focus & (own | other), only_if(focus, False)
     while stones:
         stone = lowest(stones)
-        reach, is_own = go.reach_at(setup, state, stone), contains(state.own, stone)
+        reach, is_own = go_reach_at(setup, state, stone), contains(state.own, stone)
         friends, liberties = state.own if is_own else state.other, reach & empty
         stones &= ~(reach & load(friends))
         if count(liberties) == 2:
@@ -65,7 +68,7 @@ def fighting(setup: Record, state: Record, focus: Bits) -> Bits:
             while liberties:
                 cell = lowest(liberties)
                 liberties ^= bit(setup, cell)
-                gains = count(go.joined(setup, state, cell, friends) & empty & ~bit(setup, cell)) > 2
+                gains = count(go_joined(setup, state, cell, friends) & empty & ~bit(setup, cell)) > 2
                 ways_out |= only_if(bit(setup, cell), gains)
             if count(ways_out) == 1:
                 moves |= ways_out
@@ -83,14 +86,14 @@ def ladder(setup: Record, prey: Bits, friends: Bits, hunters: Bits) -> Bits:
     first = nothing = only_if(prey, False)
     while True:
         empty = load(setup.board) ^ friends ^ hunters
-        liberties = go.beside(setup, prey) & empty
+        liberties = go_beside(setup, prey) & empty
         fewest, atari, flight, stone = 3, nothing, nothing, bit(setup, lowest(liberties))
         for _ in range(2):
             run = liberties ^ stone
-            grown = flood_fill(go.beside, setup, prey, friends | run)
-            left = count(go.beside(setup, grown) & empty & ~liberties)
+            grown = flood_fill(go_beside, setup, prey, friends | run)
+            left = count(go_beside(setup, grown) & empty & ~liberties)
             if left < fewest and not _has_atari(
-                setup, go.beside(setup, prey), hunters | stone, empty ^ stone
+                setup, go_beside(setup, prey), hunters | stone, empty ^ stone
             ):
                 fewest, atari, flight = left, stone, grown
             stone = run
@@ -105,8 +108,8 @@ def _has_atari(setup: Record, seeds: Bits, stones: Bits, empty: Bits) -> bool:
     """Whether a group of these `stones` that holds a seed has under two liberties."""
     seeds &= stones
     while seeds:
-        group = flood_fill(go.beside, setup, bit(setup, lowest(seeds)), stones)
-        if count(go.beside(setup, group) & empty) < 2:
+        group = flood_fill(go_beside, setup, bit(setup, lowest(seeds)), stones)
+        if count(go_beside(setup, group) & empty) < 2:
             return True
         seeds &= ~group
     return False
@@ -124,7 +127,7 @@ def vital_points(setup: Record, space: Bits) -> Bits:
         left ^= bit(setup, cell)
         arms = neighbours_of(setup, cell) & space
         rest = space ^ arms ^ bit(setup, cell)
-        if not rest or (count(rest) == 1 and count(go.beside(setup, rest) & arms) == 2):
+        if not rest or (count(rest) == 1 and count(go_beside(setup, rest) & arms) == 2):
             found |= bit(setup, cell)
     return found
 
@@ -133,12 +136,12 @@ def vital_points(setup: Record, space: Bits) -> Bits:
 def nakade(setup: Record, state: Record, focus: Bits) -> Bits:
     """In each empty space that the opponent encloses, the one move that keeps it from making two eyes."""
     empty, moves = empty_cells(setup, state), only_if(focus, False)
-    entered = go.beside(setup, load(state.own)) & empty
-    seeds = focus & empty & ~(entered | go.beside(setup, entered))
+    entered = go_beside(setup, load(state.own)) & empty
+    seeds = focus & empty & ~(entered | go_beside(setup, entered))
     while seeds:
         space, grown = only_if(focus, False), bit(setup, lowest(seeds))
         while grown != space and count(grown) <= LARGEST_NAKADE:
-            space, grown = grown, grown | go.beside(setup, grown) & empty
+            space, grown = grown, grown | go_beside(setup, grown) & empty
         seeds &= ~grown
         if grown == space and count(space) > 2 and not space & entered:
             vital = vital_points(setup, space)
@@ -155,17 +158,17 @@ def is_blunder(setup: Record, state: Record, cell: int) -> bool:
     """
     own, other, stone = load(state.own), load(state.other), bit(setup, cell)
     empty = empty_cells(setup, state) ^ stone
-    reach = go.joined(setup, state, cell, state.own)
+    reach = go_joined(setup, state, cell, state.own)
     if count(reach & empty) > 1:
         return False
-    group, taken = reach & own | stone, go.captures(setup, state, cell)
+    group, taken = reach & own | stone, go_captures(setup, state, cell)
     if count(reach & (empty | taken)) > 1 or count(taken) >= count(group):
         return False
     if count(group) > LARGEST_NAKADE:
         return True
     enemies, any_is_short, all_are_short = reach & other, False, True
     while enemies:
-        around = go.reach_at(setup, state, lowest(enemies))
+        around = go_reach_at(setup, state, lowest(enemies))
         enemies &= ~around
         is_short = count(around & empty) <= 2
         any_is_short, all_are_short = any_is_short or is_short, all_are_short and is_short

@@ -11,7 +11,6 @@ from framework import NOBODY, Options, State, UsageError
 from framework.compiled import Functions, Record
 
 from ... import COLUMN, GO_LETTERS, GOBAN, ROW, BoardGame, Grid, player, start_empty
-from . import go_rules
 from .groups import group_fields, group_tables
 from .rules import (
     ACTION_BITS,
@@ -30,7 +29,7 @@ from .rules import (
     playout,
 )
 
-__all__ = ["BLACK", "WHITE", "Go", "GoOptions", "History", "go_rules"]
+__all__ = ["BLACK", "WHITE", "Go", "GoOptions", "History"]
 
 MOVES_A_CELL, LEAST_MOVE_LIMIT = 3, 50
 

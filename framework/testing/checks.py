@@ -85,7 +85,7 @@ def check_planner(agent: Agent, env: Environment, moves: int = 6) -> None:
         _check_component(agent)
     for state, player in _turns(env, moves):
         before = _sight(env, state.position)
-        decision = agent.plan(env, state, 0, player)
+        decision = agent.decide(env, state, player, 0)
         _require(agent, isinstance(decision, Decision), f"decide gives {decision!r}, not a Decision")
         _require(agent, _sight(env, state.position) == before, "decide changes the position")
         _require(agent, math.isfinite(decision.value or 0), f"a decision's value is {decision.value}")

@@ -130,7 +130,9 @@ class SlicedModule(LightningModule, ABC):
         point = {**metrics, **means, SPEED: (steps - self._steps_then) / (now - self._since)}
         self._run.log(steps, point)
         self._figures, self._since, self._steps_then, self._is_epoch_over = {}, now, steps, True
-        self._announce({name: float(getattr(own, "value", own)) for name, own in point.items()})
+        self._announce(
+            {name: float(own.value if isinstance(own, Estimate) else own) for name, own in point.items()}
+        )
 
     def show_progress(self, figures: dict[str, float]) -> None:
         self._bar.set_postfix(figures, refresh=False)
